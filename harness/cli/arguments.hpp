@@ -1,0 +1,43 @@
+// The command line, as typed.
+#pragma once
+
+#include <span>
+
+#include "harness/toolchain/options.hpp"
+
+namespace intrincheck::cli {
+
+/// The process's exit status.
+enum class Exit : std::uint8_t { ok = 0, failure = 1, error = 2 };
+
+struct Arguments {
+  std::string command;
+  /// Patterns, or the command's other positional words.
+  std::vector<std::string> words;
+
+  std::vector<std::string> paths;
+  std::vector<std::string> archs;
+  std::string tier = "quick";
+  std::string device = "0";
+  std::string shard;
+  std::uint64_t seed = 1;
+  bool strict = false;
+  std::vector<fs::path> known_issues;
+  fs::path ledger;
+  ToolOptions tools;
+  int time_limit = 120;
+  std::size_t jobs = 0;
+
+  fs::path json;
+  fs::path output;
+
+  bool missing = false;
+  std::size_t cases = 32;
+  std::size_t per_op = 3;
+  std::optional<std::size_t> check;
+};
+
+/// Prints the help or the version and returns nothing, if that is what was asked for. Throws UserError.
+std::optional<Arguments> parse_arguments(std::span<char* const> words);
+
+}  // namespace intrincheck::cli

@@ -1,0 +1,138 @@
+#include "harness/cli/setup.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "harness/device/gpu.hpp"
+#include "harness/device/model/model.hpp"
+#include "harness/report/json.hpp"
+#include "harness/report/text.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "suites/data.hpp"
+#include "suites/suites.hpp"
+
+namespace intrincheck::cli {
+namespace {
+
+constexpr std::size_t known_issues_limit = 4 * mebibyte;
+constexpr std::size_t ledger_limit = 256 * mebibyte;
+
+const auto process_start = std::chrono::steady_clock::now();
+
+template <class T>
+std::vector<T> parse_each(const std::vector<std::string>& names, T (*parse)(std::string_view)) {
+  std::vector<T> values;
+  for (const std::string& name : names) {
+    if (const T value = parse(trim(name)); std::ranges::count(values, value) == 0) values.push_back(value);
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<Path> named_paths(const Arguments& arguments) { return arguments.paths.empty() ? all_paths() : parse_each(arguments.paths, parse_path); }
+
+std::vector<Path> compiled_paths(const Arguments& arguments) {
+  std::vector<Path> paths = named_paths(arguments);
+  if (arguments.paths.empty() && !arguments.tools.names(ToolKind::llc)) std::erase(paths, Path::ir);
+  return paths;
+}
+
+std::vector<Arch> named_archs(const Arguments& arguments) { return parse_each(arguments.archs, parse_arch); }
+
+std::optional<Arch> named_arch(const Arguments& arguments) {
+  const std::vector<Arch> archs = named_archs(arguments);
+  if (archs.size() > 1) throw UserError(arguments.command + " takes one architecture at a time");
+  return archs.empty() ? std::nullopt : std::optional(archs.front());
+}
+
+void configure(Context& context, const Arguments& arguments) {
+  if (!arguments.json.empty()) check_writable(arguments.json);
+  if (arguments.jobs > 0) limit_threads(arguments.jobs);
+  context.known.add(suites::known_issues(), "the shipped known issues", context.catalog);
+  for (const fs::path& file : arguments.known_issues) context.known.add(read_text(file, known_issues_limit), file.string(), context.catalog);
+  const bool compiles = arguments.command != "eval" && arguments.command != "verify";
+  context.build = {compiles ? Cache::standard() : Cache(), std::chrono::seconds(arguments.time_limit), arguments.device == "model"};
+  context.tier = arguments.tier == "full" ? Tier::full : Tier::quick;
+  context.seed = Seed{arguments.seed};
+  context.progress = stderr;
+}
+
+void load_ledger(Context& context, const Arguments& arguments) {
+  if (arguments.ledger.empty()) {
+    context.ledger.add(suites::ledger(), "the shipped ledger");
+  } else {
+    context.ledger.add(read_text(arguments.ledger, ledger_limit), arguments.ledger.string());
+  }
+  const fs::path& cache = context.build.cache.directory();
+  if (!cache.empty() && !arguments.check) context.ledger.keep_in(cache / "ledger-1.txt");
+}
+
+std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const Path> paths) {
+  return suites::select_programs(arguments.words, paths);
+}
+
+std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs, const Context& context) {
+  std::set<Path> paths;
+  for (const Program& program : programs) paths.insert(program.path());
+  return make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
+}
+
+std::unique_ptr<Device> chosen_device(const Arguments& arguments) {
+  const std::string_view name = arguments.device;
+  if (name == "model") return open_model(suites::catalog());
+  int ordinal = -1;
+  if (std::from_chars(name.begin(), name.end(), ordinal).ptr != name.end() || ordinal < 0) {
+    throw UserError(fmt::format("--device takes a GPU's number or model, not '{}'", printable(name)));
+  }
+  return open_gpu(ordinal, std::chrono::seconds(arguments.time_limit));
+}
+
+std::vector<Arch> archs_for(const Arguments& arguments, const DeviceInfo& device) {
+  return arguments.archs.empty() ? std::vector{device.arch.value_or(observed_arch)} : named_archs(arguments);
+}
+
+Environment describe_environment(const Arguments& arguments, const std::deque<Toolchain>& toolchains) {
+  Environment environment{.suite_version = INTRINCHECK_VERSION, .command = arguments.command, .patterns = arguments.words, .seed = arguments.seed};
+  for (const Toolchain& toolchain : toolchains) environment.tools.push_back(toolchain.label());
+  std::vector<std::string>& flags = environment.flags;
+  if (arguments.command == "run") {
+    environment.tier = arguments.tier;
+    flags = {"--seed", std::to_string(arguments.seed)};
+  }
+  if (arguments.tier != "quick") flags.insert(flags.end(), {"--tier", arguments.tier});
+  if (arguments.device != "0") flags.insert(flags.end(), {"--device", arguments.device});
+  for (const auto& [kind, programs] : arguments.tools.programs) {
+    for (const std::string& program : programs) flags.insert(flags.end(), {fmt::format("--{}", name_of(kind)), program});
+  }
+  for (const auto& [kind, sets] : arguments.tools.flags) {
+    for (const std::string& set : sets) flags.push_back(fmt::format("--{}-flags={}", name_of(kind), set));
+  }
+  return environment;
+}
+
+void describe_device(Environment& environment, const DeviceInfo& device) {
+  if (!device.arch) return;
+  environment.gpus.push_back({device.name, name_of(*device.arch)});
+  environment.driver = device.driver;
+  environment.driver_cuda = device.cuda;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) throw UserError("cannot write to standard output");
+}
+
+Exit deliver(Report& report, const Arguments& arguments, const KnownIssues& known) {
+  name_known_issues(report, known);
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - process_start).count();
+  if (!arguments.json.empty()) write_file(arguments.json, to_json(report));
+  print(report_text(report));
+  const Summary summary = summarize(report.results);
+  return summary.failures() > 0 || (arguments.strict && !summary.known.empty()) ? Exit::failure : Exit::ok;
+}
+
+}  // namespace intrincheck::cli

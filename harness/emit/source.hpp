@@ -1,0 +1,30 @@
+// The source text of a module of kernels. docs/kernels.md gives their convention.
+#pragma once
+
+#include <span>
+
+#include "harness/op/program.hpp"
+
+namespace intrincheck {
+
+struct Source {
+  std::string text;
+  /// The line on which each program's kernels start, and last the line after the end.
+  std::vector<int> first_lines;
+
+  /// Notes that the next program starts here.
+  void mark();
+
+ private:
+  std::size_t counted_ = 0;
+};
+
+/// The kernel that computes one case a thread, for the nth program of a module.
+std::string kernel_name(std::size_t position);
+/// The kernel that digests or stores a block of a sweep.
+std::string sweep_name(std::size_t position);
+
+/// CUDA C++ for programs on the asm or builtin path.
+Source emit_cuda(std::span<const Program* const> programs, bool with_sweeps);
+
+}  // namespace intrincheck

@@ -1,0 +1,122 @@
+#include "harness/flow/compilation.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "harness/emit/source.hpp"
+#include "harness/judge/selection.hpp"
+#include "harness/report/findings.hpp"
+#include "harness/report/progress.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+Stage stage_of(ToolKind tool) {
+  if (tool == ToolKind::ptxas) return Stage::ptxas;
+  return tool == ToolKind::nvrtc || tool == ToolKind::nvcc ? Stage::front_end : Stage::llvm;
+}
+
+void fail(Job& job, const Context& context, Verdict verdict, Stage stage, const std::string& message) {
+  record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), verdict, stage, message);
+}
+
+/// Whether a diagnostic says that the target lacks something, and not merely that something is wrong.
+bool blames_target(const Rejection& rejection) {
+  const auto says = [&](std::initializer_list<std::string_view> phrases) {
+    return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(rejection.diagnostic, phrase); });
+  };
+  if (rejection.stage == ToolKind::ptxas) return says({"requires .target sm_", "not supported on .target", "requires .target compute_"});
+  return says({"is undefined", "no suitable", "no instance of", "no matching function", "undeclared identifier"});
+}
+
+void settle_rejection(Job& job, const Rejection& rejection, const Context& context) {
+  job.done = true;
+  if (!job.is_supported() && blames_target(rejection)) return;
+  const std::string_view lead = job.is_supported() ? "" : "rejected, but not for its target: ";
+  fail(job, context, Verdict::compile_error, stage_of(rejection.stage), fmt::format("{}{}: {}", lead, name_of(rejection.stage), rejection.diagnostic));
+}
+
+void check_kernel(Job& job, const ptx::Function* kernel, const Context& context) {
+  const Stage stage = stage_of(job.toolchain->stages.front().kind);
+  if (!job.is_supported()) {
+    job.done = true;
+    fail(job, context, Verdict::fail, Stage::undetermined, fmt::format("it compiled for {}, although it {}", job.result.arch, job.result.note));
+  } else if (kernel == nullptr) {
+    job.done = true;
+    fail(job, context, Verdict::fail, stage, "its kernel is missing from the PTX");
+  } else if (job.program->is_plain() && job.toolchain->find(ToolKind::external) == nullptr) {
+    SelectionCheck check = check_selection(job.program->op(), job.arch, *kernel);
+    job.result.lowering = name_of(check.lowering);
+    job.result.instructions = std::move(check.instructions);
+    if (!check.problem.empty()) fail(job, context, Verdict::fail, stage, check.problem);
+  }
+  if (job.result.findings.empty() && job.is_supported()) {
+    for (const KnownIssue* issue : context.known.for_diagnostics(*job.program, setting_of(job))) job.result.spared.push_back(issue->id);
+  }
+}
+
+void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
+  ptx::Module module;
+  std::string problem;
+  try {
+    module = ptx::parse(unit.ptx);
+  } catch (const ptx::SyntaxError& error) {
+    problem = std::string("the compiler's output cannot be read: ") + error.what();
+  }
+  for (std::size_t position = 0; position < unit.members.size(); ++position) {
+    Job* const job = batch.jobs.at(unit.members[position]);
+    if (job == nullptr || job->done) continue;
+    if (problem.empty()) {
+      check_kernel(*job, module.find(kernel_name(position)), context);
+    } else {
+      fail(*job, context, Verdict::fail, Stage::undetermined, problem);
+    }
+  }
+}
+
+}  // namespace
+
+Setting setting_of(const Job& job) { return {.path = job.program->path(), .target = job.arch, .toolchain = job.toolchain}; }
+
+Compiled compile_batch(const Batch& batch, const Context& context) {
+  Compiled compiled;
+  if (batch.stored) {
+    compiled = batch.stored();
+  } else {
+    std::vector<const Program*> programs;
+    programs.reserve(batch.jobs.size());
+    for (const Job* job : batch.jobs) programs.push_back(job->program);
+    compiled = compile(programs, batch.request, context.build);
+  }
+  for (const Rejection& rejection : compiled.rejections) {
+    Job* const job = batch.jobs.at(rejection.member);
+    if (job != nullptr && !job->done) settle_rejection(*job, rejection, context);
+  }
+  for (const Unit& unit : compiled.units) check_unit(batch, unit, context);
+  return compiled;
+}
+
+void check_compilation(Plan& plan, const Context& context, const std::function<void(std::size_t, const Compiled&)>& keep) {
+  // Only an assembler can refuse an instruction, and LLVM has no list of what a target lacks.
+  for (Job& job : plan.jobs) {
+    const bool is_assembled = job.toolchain->stages.back().kind != ToolKind::driver_jit;
+    if (!job.is_supported() && is_assembled && job.program->is_plain() && job.program->path() != Path::ir) job.done = false;
+  }
+  make_batches(plan, context.tier == Tier::full);
+  Progress progress(context.progress, "compiling", std::ranges::count(plan.jobs, false, &Job::done));
+  parallel_for(plan.batches.size(), [&](std::size_t b) {
+    const Batch& batch = plan.batches[b];
+    const Compiled compiled = compile_batch(batch, context);
+    if (keep) keep(b, compiled);
+    for (Job* job : batch.jobs) {
+      if (job->result.verdict == Verdict::not_run) job->result.verdict = Verdict::pass;
+      job->done = true;
+      progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
+    }
+  });
+}
+
+}  // namespace intrincheck

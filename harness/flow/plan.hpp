@@ -1,0 +1,53 @@
+// The work of one command: each program, for each target and toolchain, in batches that compile together.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "harness/report/report.hpp"
+#include "harness/toolchain/compiler.hpp"
+
+namespace intrincheck {
+
+struct Job {
+  const Program* program = nullptr;
+  const Toolchain* toolchain = nullptr;
+  Arch arch{};
+  Result result;
+  /// Its result is final.
+  bool done = false;
+
+  bool is_supported() const { return program->targets().includes(arch); }
+};
+
+struct Batch {
+  /// A null job is in the module but not wanted.
+  std::vector<Job*> jobs;
+  CompileRequest request;
+  /// Gives what a bundle holds, in place of compiling.
+  std::function<Compiled()> stored;
+};
+
+/// Jobs point into it, so it moves but does not copy.
+struct Plan {
+  Plan() = default;
+  Plan(Plan&&) = default;
+  Plan& operator=(Plan&&) = default;
+  ~Plan() = default;
+
+  std::deque<Program> programs;
+  std::deque<Toolchain> toolchains;
+  std::deque<Job> jobs;
+  /// Empty until `make_batches`, unless a bundle made the plan.
+  std::vector<Batch> batches;
+
+  Job& add_job(const Program& program, const Toolchain& toolchain, Arch arch);
+  std::vector<Result> results() const;
+};
+
+Plan make_plan(std::vector<Program> programs, std::span<const Arch> archs, std::vector<Toolchain> toolchains);
+
+/// Puts the jobs that are not done into batches, sized to keep every core busy.
+void make_batches(Plan& plan, bool with_sweeps);
+
+}  // namespace intrincheck

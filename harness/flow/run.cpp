@@ -1,0 +1,127 @@
+#include "harness/flow/run.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "harness/flow/compilation.hpp"
+#include "harness/flow/inputs.hpp"
+#include "harness/flow/sweeps.hpp"
+#include "harness/report/findings.hpp"
+#include "harness/report/progress.hpp"
+#include "harness/support/hash.hpp"
+#include "harness/support/parallel.hpp"
+
+namespace intrincheck {
+namespace {
+
+std::string fingerprint_of(const Columns& results) {
+  std::uint64_t hash = 0;
+  for (const Column& column : results) {
+    hash = std::rotl(hash, 1) ^ hash64({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(Bits)});
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+class Runner {
+ public:
+  Runner(Device& device, Context& context, const RunHooks& hooks) : device_(device), context_(context), hooks_(hooks), inputs_(context.seed) {}
+
+  void run(Plan& plan) {
+    for (Job& job : plan.jobs) {
+      if (!job.done) skip_if_pointless(job);
+    }
+    if (plan.batches.empty()) make_batches(plan, sweeps_wanted());
+    {
+      Progress progress(context_.progress, "running", std::ranges::count(plan.jobs, false, &Job::done));
+      parallel_for(plan.batches.size(), [&](std::size_t b) { run_batch(plan.batches[b], progress); });
+    }
+    run_sweeps(sweeps_, device_, context_, [this](Job& job) { finish(job); });
+  }
+
+ private:
+  bool sweeps_wanted() const { return context_.tier == Tier::full && device_.info().is_hardware(); }
+
+  void finish(Job& job) const {
+    job.done = true;
+    if (hooks_.finished) hooks_.finished(job);
+  }
+
+  void skip_if_pointless(Job& job) const {
+    const std::optional<Arch> hardware = device_.info().arch;
+    if (hardware && (job.arch > *hardware || (job.arch != *hardware && job.program->targets().specific))) {
+      job.result.note = fmt::format("this {} GPU cannot run code for {}", name_of(*hardware), name_of(job.arch));
+    } else if (!hardware && job.program->path() == Path::inline_asm && job.program->is_plain() && !hooks_.observed) {
+      job.result.note = "proves nothing on the model: the kernel is only the instruction under test";
+    } else {
+      return;
+    }
+    finish(job);
+  }
+
+  void run_batch(const Batch& batch, Progress& progress) {
+    std::vector<Job*> open;
+    std::ranges::copy_if(batch.jobs, std::back_inserter(open), [](const Job* job) { return job != nullptr && !job->done; });
+    if (open.empty()) return;
+    const Compiled compiled = compile_batch(batch, context_);
+    for (Job* job : open) {
+      if (!job->done) continue;
+      finish(*job);
+      progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
+    }
+    for (const Unit& unit : compiled.units) {
+      const bool is_native = device_.info().arch == batch.request.target.arch && !unit.cubin.empty();
+      const std::shared_ptr<Module> module = device_.load(unit.ptx, is_native ? unit.cubin : "");
+      parallel_for(unit.members.size(), [&](std::size_t position) {
+        Job* const job = batch.jobs.at(unit.members[position]);
+        if (job == nullptr || job->done) return;
+        run_job(*job, module, position, is_native, batch.request.with_sweeps);
+        progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
+      });
+    }
+  }
+
+  void run_job(Job& job, const std::shared_ptr<Module>& module, std::size_t position, bool is_native, bool has_sweep) {
+    const Program& program = *job.program;
+    const DeviceInfo& info = device_.info();
+    Setting setting = setting_of(job);
+    setting.hardware = info.arch;
+    if (info.is_hardware() && !is_native) setting.jit = Version::parse(info.cuda).value_or(Version{});
+    job.result.execution = !info.is_hardware() ? "model" : (is_native ? "native" : "jit");
+
+    // What is unspecified depends on the code as well as on the GPU, and was observed only for single ops.
+    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch && program.is_plain() && program.path() != Path::ir;
+    PendingSweep sweep{&job, module, {&program, module.get(), position, context_.known.for_results(program, setting), notes_drift}};
+    const bool ran = attempt(job, context_, [&] {
+      const Rows inputs = inputs_.get(program.spec());
+      const Columns actual = module->run(position, program, inputs);
+      if (hooks_.observed) hooks_.observed(job, inputs, actual);
+      job.result.fingerprint = fingerprint_of(actual);
+      const IssueList& issues = sweep.kernel.issues;
+      record(job.result, program, issues, Judge(program, issues, notes_drift).judge(inputs, rows_of(actual), Engine::multiprecision));
+    });
+    if (ran && !info.is_hardware() && job.result.verdict == Verdict::pass && job.result.lowering == "native") {
+      job.result.note = "the model checks only the choice of instruction and of its operands";
+    }
+    if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || job.result.counts.mismatched > 0) {
+      finish(job);
+      return;
+    }
+    const std::scoped_lock lock(mutex_);
+    sweeps_.push_back(std::move(sweep));
+  }
+
+  Device& device_;
+  Context& context_;
+  const RunHooks& hooks_;
+  QuickInputs inputs_;
+  std::mutex mutex_;
+  std::vector<PendingSweep> sweeps_;
+};
+
+}  // namespace
+
+void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks) { Runner(device, context, hooks).run(plan); }
+
+}  // namespace intrincheck

@@ -1,0 +1,20 @@
+// The `run` command: compile, launch, judge.
+#pragma once
+
+#include "harness/device/device.hpp"
+#include "harness/flow/context.hpp"
+#include "harness/flow/plan.hpp"
+
+namespace intrincheck {
+
+struct RunHooks {
+  /// Called, from any thread, when a job's result is final.
+  std::function<void(const Job&)> finished;
+  /// Called, from any thread, with the inputs and results of a job's quick cases.
+  std::function<void(const Job&, const Rows&, const Columns&)> observed;
+};
+
+/// Runs the jobs that are not done. Their results stay in the plan even if this throws.
+void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks = {});
+
+}  // namespace intrincheck

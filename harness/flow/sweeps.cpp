@@ -1,0 +1,125 @@
+#include "harness/flow/sweeps.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "generators/random.hpp"
+#include "harness/flow/compilation.hpp"
+#include "harness/report/findings.hpp"
+#include "harness/report/progress.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+/// Calls `each` with the positions of the sweeps that share their inputs, one set of inputs at a time, so that
+/// only one is ever in memory.
+template <class Each>
+void for_each_group(std::span<const Program* const> programs, const std::vector<std::optional<Prediction>>& predictions, Each each) {
+  std::map<InputSpec, std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < programs.size(); ++i) groups[predictions[i]->layout().exhaustive ? InputSpec{} : programs[i]->spec()].push_back(i);
+  Columns storage;
+  for (const auto& [spec, members] : groups) {
+    StructuredInputs inputs(spec, storage);
+    std::vector<const Prediction*> shared;
+    for (const std::size_t member : members) shared.push_back(&*predictions[member]);
+    each(members, shared, inputs);
+  }
+}
+
+void record_sweep(Job& job, const SweepKernel& kernel, const SweepTally& found) {
+  record(job.result, *job.program, kernel.issues, found.tally);
+  if (found.unexplained_blocks == 0) return;
+  record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
+                 fmt::format("the digest of {} is not that of the results fetched again: the kernel is unstable, or its digest is miscompiled",
+                             counted(found.unexplained_blocks, "block")));
+}
+
+}  // namespace
+
+bool attempt(Job& job, const Context& context, const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const KernelFault& fault) {
+    record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail, Stage::undetermined, fault.what());
+  } catch (const CannotRun& reason) {
+    if (!is_failure(job.result.verdict)) job.result.verdict = Verdict::not_run;
+    job.result.note = reason.what();
+  }
+  return false;
+}
+
+void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context, const std::function<void(Job&)>& finish) {
+  if (sweeps.empty()) return;
+  // Neighbours in the tables share most of their work.
+  std::ranges::sort(sweeps, {}, [](const PendingSweep& sweep) { return std::pair(&sweep.kernel.program->op(), sweep.job); });
+  std::vector<const Program*> programs(sweeps.size());
+  std::vector<std::optional<Prediction>> predictions(sweeps.size());
+  parallel_for(sweeps.size(), [&](std::size_t i) {
+    programs[i] = sweeps[i].kernel.program;
+    predictions[i].emplace(*programs[i], sweeps[i].kernel.issues);
+  });
+
+  Progress progress(context.progress, "sweeping", sweeps.size());
+  for_each_group(programs, predictions, [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
+    complete(context.ledger, shared, inputs, [&](std::size_t) { progress.advance(0); });
+    if (!shared.front()->layout().exhaustive) device.stage(inputs.get());
+    parallel_for(members.size(), [&](std::size_t m) {
+      PendingSweep& sweep = sweeps[members[m]];
+      attempt(*sweep.job, context, [&] { record_sweep(*sweep.job, sweep.kernel, judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs)); });
+      finish(*sweep.job);
+      progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
+    });
+  });
+}
+
+LedgerContents::LedgerContents(std::span<const Program> programs, const KnownIssues& known) {
+  std::vector<IssueList> issues;
+  for (const Program& program : programs) {
+    if (!program.is_plain() || program.path() == Path::ir) continue;
+    programs_.push_back(&program);
+    issues.emplace_back();
+    IssueList found = known.for_results(program, {program.path(), observed_arch, observed_arch});
+    if (found.empty()) continue;
+    programs_.push_back(&program);
+    issues.push_back(std::move(found));
+  }
+  predictions_.resize(programs_.size());
+  parallel_for(programs_.size(), [&](std::size_t i) { predictions_[i].emplace(*programs_[i], issues[i]); });
+}
+
+std::vector<LedgerKey> LedgerContents::keys() const {
+  std::set<LedgerKey> distinct;
+  for (const auto& prediction : predictions_) distinct.insert(prediction->key());
+  return {distinct.begin(), distinct.end()};
+}
+
+std::size_t LedgerContents::missing_from(const Ledger& ledger) const {
+  return std::ranges::count_if(keys(), [&](LedgerKey key) { return !ledger.find(key); });
+}
+
+void LedgerContents::add_missing_to(Ledger& ledger, std::FILE* progress) const {
+  Progress made(progress, "ledger entries", missing_from(ledger));
+  for_each_group(programs_, predictions_, [&](const auto& /*members*/, const auto& shared, StructuredInputs& inputs) {
+    complete(ledger, shared, inputs, [&](std::size_t count) { made.advance(count); });
+  });
+}
+
+std::vector<std::string> LedgerContents::recheck(const Ledger& ledger, std::size_t count, Seed seed) const {
+  std::vector<std::string> differing;
+  Random random(seed, 0);
+  Columns storage;
+  for (std::size_t drawn = 0; drawn < count && !programs_.empty(); ++drawn) {
+    const std::size_t i = random.below(programs_.size());
+    StructuredInputs inputs(programs_[i]->spec(), storage);
+    const Prediction* const prediction = &*predictions_[i];
+    if (ledger.find(prediction->key()) != total_of(block_sums({&prediction, 1}, inputs))) differing.push_back(programs_[i]->name());
+  }
+  return differing;
+}
+
+}  // namespace intrincheck

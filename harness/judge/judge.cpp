@@ -1,0 +1,134 @@
+#include "harness/judge/judge.hpp"
+
+#include <algorithm>
+
+namespace intrincheck {
+namespace {
+
+/// The first output of a judge's formula. A value from `first_issue` on names a known issue.
+enum Status : std::uint8_t { as_observed, drifted, wrong, first_issue };
+
+Term all_equal(const Terms& a, const Terms& b) {
+  Term equal = 1;
+  for (std::size_t i = 0; i < a.size(); ++i) equal = equal & (a[i] == b.at(i));
+  return equal;
+}
+
+/// The outputs: the status, whether the case is unjudged, and the known issue that spared it, counted from 1.
+Terms judgement(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count) {
+  const Expectation expectation(program, program.input_terms());
+  const std::vector<Type> types = program.result_words();
+  Terms actual = expectation.observed();
+  for (std::size_t w = 0; w < (result_count == 0 ? types.size() : result_count); ++w) {
+    actual.at(w) = Term::input(static_cast<int>(program.input_words() + w), storage_bits(types[w]));
+  }
+
+  const Term allowed = expectation.allows(actual);
+  Term failure = int{wrong};
+  Term spared = 0;
+  for (std::size_t i = issues.size(); i-- > 0;) {
+    const Term applies = issues[i]->condition(program, expectation.inputs());
+    const Terms defect = issues[i]->wrong_words(program, expectation.inputs(), actual);
+    failure = select(applies & all_equal(actual, defect), first_issue + i, failure);
+    if (!issues[i]->gives_anything) spared = select(allowed & applies & !expectation.allows(defect), i + 1, spared);
+  }
+  const Term success = notes_drift ? select(all_equal(actual, expectation.observed()), int{as_observed}, int{drifted}) : int{as_observed};
+  return {select(allowed, success, failure), expectation.is_unspecified() & allowed, spared};
+}
+
+Witness witness_at(const Rows& inputs, const Rows& actual, std::size_t row) {
+  Witness witness{.index = inputs.first + row};
+  for (const auto column : inputs.columns) witness.inputs.push_back(column[row]);
+  for (const auto column : actual.columns) witness.actual.push_back(column[row]);
+  return witness;
+}
+
+void keep_first(std::optional<Witness>& kept, const std::optional<Witness>& other) {
+  if (other && (!kept || other->index < kept->index)) kept = other;
+}
+
+}  // namespace
+
+Counts& Counts::operator+=(const Counts& other) {
+  checked += other.checked;
+  unjudged += other.unjudged;
+  mismatched += other.mismatched;
+  known += other.known;
+  drifted += other.drifted;
+  return *this;
+}
+
+Tally& Tally::operator+=(const Tally& other) {
+  counts += other.counts;
+  wrong.insert(wrong.end(), other.wrong.begin(), other.wrong.end());
+  std::ranges::stable_sort(wrong, {}, &Witness::index);
+  wrong.resize(std::min(wrong.size(), witness_limit));
+  keep_first(drift, other.drift);
+  issues.resize(std::max(issues.size(), other.issues.size()));
+  for (std::size_t i = 0; i < other.issues.size(); ++i) {
+    issues[i].cases += other.issues[i].cases;
+    issues[i].spared += other.issues[i].spared;
+    keep_first(issues[i].witness, other.issues[i].witness);
+  }
+  return *this;
+}
+
+Expectation::Expectation(const Program& program, Terms inputs)
+    : types_(program.result_words()), inputs_(std::move(inputs)), words_(program.in_words(outcomes_of(program.root(), inputs_))) {}
+
+Terms Expectation::observed() const {
+  Terms values;
+  for (const Outcome& word : words_) values.push_back(word.value);
+  return values;
+}
+
+Term Expectation::allows(const Terms& words) const {
+  Term allowed = 1;
+  for (std::size_t w = 0; w < words_.size(); ++w) allowed = allowed & intrincheck::allows(types_[w], words_[w], words.at(w));
+  return allowed;
+}
+
+Term Expectation::is_unspecified() const {
+  Term open = 1;
+  for (std::size_t w = 0; w < words_.size(); ++w) open = open & (words_[w].open == types_[w].mask());
+  return open;
+}
+
+Judge::Judge(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count)
+    : formula_(judgement(program, issues, notes_drift, result_count)), issue_count_(issues.size()) {}
+
+Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const {
+  Rows rows{inputs.columns, actual.count};
+  rows.columns.insert(rows.columns.end(), actual.columns.begin(), actual.columns.end());
+  const Columns outputs = formula_.evaluate(rows, engine);
+
+  const auto confirmed = [&](std::size_t row) {
+    Rows one{.count = 1};
+    for (const auto column : rows.columns) one.columns.push_back(column.subspan(row, 1));
+    if (engine != Engine::multiprecision && formula_.evaluate(one, Engine::multiprecision)[0][0] != outputs[0][row]) {
+      throw std::logic_error("the reference's machine-word and multiprecision engines disagree");
+    }
+    return witness_at(inputs, actual, row);
+  };
+  Tally tally;
+  tally.issues.resize(issue_count_);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    tally.counts.unjudged += outputs[1][row];
+    if (const Bits spared = outputs[2][row]; spared != 0) ++tally.issues[spared - 1].spared;
+    const Bits status = outputs[0][row];
+    if (status == as_observed) continue;
+    if (status == drifted) {
+      if (tally.counts.drifted++ == 0) tally.drift = confirmed(row);
+    } else if (status == wrong) {
+      if (tally.counts.mismatched++ < Tally::witness_limit) tally.wrong.push_back(confirmed(row));
+    } else {
+      ++tally.counts.known;
+      Tally::OfIssue& issue = tally.issues[status - first_issue];
+      if (issue.cases++ == 0) issue.witness = confirmed(row);
+    }
+  }
+  tally.counts.checked = rows.count - tally.counts.unjudged;
+  return tally;
+}
+
+}  // namespace intrincheck

@@ -1,0 +1,76 @@
+// Defects that are already understood. docs/known-issues.md gives the file format.
+#pragma once
+
+#include <deque>
+
+#include "harness/op/program.hpp"
+#include "harness/toolchain/toolchain.hpp"
+
+namespace intrincheck {
+
+/// Where between source and result a defect lies.
+enum class Stage : std::uint8_t { undetermined, front_end, llvm, ptxas, driver_jit, hardware };
+
+std::string_view name_of(Stage stage);
+std::optional<Stage> parse_stage(std::string_view name);
+
+/// The circumstances of a result, as far as they are known.
+struct Setting {
+  Path path = Path::inline_asm;
+  /// What the code was compiled for.
+  std::optional<Arch> target;
+  /// The GPU that ran it. Empty where none did.
+  std::optional<Arch> hardware;
+  /// Null where the tools are not known, as for recorded results.
+  const Toolchain* toolchain = nullptr;
+  /// The release of the driver's JIT, if that made the machine code.
+  std::optional<Version> jit;
+};
+
+struct KnownIssue {
+  std::string id;
+  std::string summary;
+  std::string evidence;
+  Stage stage = Stage::undetermined;
+  /// Globs over programs' names.
+  std::vector<std::string> programs;
+  /// Empty lists stand for all.
+  std::vector<Path> paths;
+  std::vector<Arch> archs;
+  std::optional<Version> first_version;
+  std::optional<Version> last_version;
+
+  /// The inputs that it covers: those for which this is not zero.
+  std::optional<Expression> when;
+  /// The wrong result. Without it, the one that the op's table traces, unless any will do.
+  std::optional<Expression> gives;
+  bool gives_anything = false;
+  /// For a failure to compile, to select or to run: a part of the message.
+  std::string diagnostic;
+
+  bool covers(const Program& program, const Setting& setting) const;
+  /// The result words that the defect gives. Throws UserError if the entry does not fit the program.
+  Terms wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const;
+  Term condition(const Program& program, const Terms& inputs) const;
+};
+
+using IssueList = std::vector<const KnownIssue*>;
+
+class KnownIssues {
+ public:
+  /// Adds the entries of a TOML file. Throws UserError, naming the origin and the line.
+  void add(std::string_view text, std::string_view origin, const Catalog& catalog);
+
+  const std::deque<KnownIssue>& all() const { return issues_; }
+  /// The entries about wrong results that cover a program.
+  IssueList for_results(const Program& program, const Setting& setting) const;
+  /// The entries about other failures that cover a program.
+  IssueList for_diagnostics(const Program& program, const Setting& setting) const;
+
+ private:
+  IssueList matching(const Program& program, const Setting& setting, bool with_diagnostic) const;
+
+  std::deque<KnownIssue> issues_;
+};
+
+}  // namespace intrincheck

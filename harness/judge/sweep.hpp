@@ -1,0 +1,31 @@
+// Judges a sweep by its digests, and case by case where they differ.
+#pragma once
+
+#include "harness/device/device.hpp"
+#include "harness/judge/prediction.hpp"
+
+namespace intrincheck {
+
+/// The sweep kernel of one program.
+struct SweepKernel {
+  const Program* program = nullptr;
+  Module* module = nullptr;
+  std::size_t position = 0;
+  IssueList issues;
+  bool notes_drift = false;
+};
+
+struct SweepTally {
+  Tally tally;
+  /// Blocks whose digest was wrong although every result fetched from them was right.
+  std::uint64_t unexplained_blocks = 0;
+};
+
+/// Structured inputs must already be staged on the device.
+SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger, StructuredInputs& inputs);
+
+/// Fetches every result of some blocks, and judges each. `digests` are those that the device gave for all blocks.
+SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs, const Columns& digests,
+                        StructuredInputs& inputs);
+
+}  // namespace intrincheck

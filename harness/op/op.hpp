@@ -1,0 +1,64 @@
+// One operation as one path spells it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "generators/spec.hpp"
+#include "harness/op/arch.hpp"
+#include "reference/outcome.hpp"
+
+namespace intrincheck {
+
+enum class Path : std::uint8_t { inline_asm, builtin, ir };
+
+std::string_view name_of(Path path);
+Path parse_path(std::string_view name);
+std::vector<Path> all_paths();
+
+/// The instruction that a compiler must choose.
+struct Selection {
+  /// Empty where the op is library code with no one instruction behind it.
+  std::string instruction;
+  /// The first architecture that has the instruction. Before it, the op is emulated.
+  Arch since = sm(75);
+  /// Globs for the other arithmetic that may stand beside it. Anything else counts as emulation.
+  std::vector<std::string> helpers;
+};
+
+struct Op {
+  /// The name in reports. A builtin that is one PTX instruction shares that instruction's name.
+  std::string name;
+  /// Unique on its path. An overloaded builtin has its types after a dot: "__hadd.f16".
+  std::string id;
+  Path path = Path::inline_asm;
+  std::string_view family;
+  /// What the documents say, and where.
+  std::string_view rule;
+
+  std::vector<Type> results;
+  std::vector<Type> operands;
+  Meaning meaning;
+  /// The exact results of a toolchain that is known to depart from the meaning, for a known issue to name.
+  Meaning traced;
+  Shape shape = Shape::plain;
+  /// What a conversion rounds to, where that is not the format of its result.
+  Format target;
+
+  /// The statements that compute it, with @0, @1 for the results and $0, $1 for the operands.
+  std::string code;
+  /// The CUDA header that the code needs, beyond those of its types.
+  std::string_view header;
+  Targets targets;
+  Selection selection;
+  /// An operand that must be a constant, and is tested at each of its values; or -1.
+  int immediate = -1;
+  /// A compiler may fuse it with a neighbouring multiply or add.
+  bool contractible = false;
+
+  /// A builtin's name without its overload.
+  std::string_view cuda_name() const { return std::string_view(id).substr(0, id.find('.')); }
+};
+
+}  // namespace intrincheck

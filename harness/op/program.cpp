@@ -1,0 +1,182 @@
+#include "harness/op/program.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "harness/support/error.hpp"
+
+namespace intrincheck {
+namespace {
+
+Term joined_words(const Terms& words) {
+  Term value = 0;
+  for (std::size_t i = 0; i < words.size(); ++i) value = value | (words[i] << (64 * i));
+  return value;
+}
+
+bool fits(const std::vector<Bits>& constant, Type type) {
+  if (constant.size() > static_cast<std::size_t>(type.words())) return false;
+  return type.width >= 64 || constant.front() <= type.mask();
+}
+
+void collect_inputs(const Expression& call, std::vector<Type>& inputs) {
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const Expression& argument = call.arguments[i];
+    const Type wanted = call.op->operands.at(i);
+    bool suits = true;
+    if (argument.is_call()) {
+      collect_inputs(argument, inputs);
+      suits = argument.op->results.front().width == wanted.width && argument.op->path == call.op->path;
+    } else if (argument.is_input()) {
+      inputs.resize(std::max<std::size_t>(inputs.size(), argument.input + 1));
+      if (inputs[argument.input].width == 0) inputs[argument.input] = wanted;
+      suits = inputs[argument.input].width == wanted.width;
+    } else {
+      suits = fits(argument.constant, wanted);
+    }
+    if (!suits) throw UserError(text_of(argument) + " does not fit the " + name_of(wanted) + " operand of " + call.op->id);
+  }
+}
+
+void collect_ops(const Expression& expression, std::vector<const Op*>& ops) {
+  for (const Expression& argument : expression.arguments) collect_ops(argument, ops);
+  if (expression.is_call() && std::ranges::find(ops, expression.op) == ops.end()) ops.push_back(expression.op);
+}
+
+Outcome cut(const Outcome& outcome, int position, int width) {
+  const auto part = [=](const Term& bits) { return width <= 128 ? field(bits, position, width) : bits; };
+  Outcome result = transform(outcome, part);
+  result.open = part(outcome.open);
+  return result;
+}
+
+/// Where the documents leave a choice and a toolchain's traced result is among them, that is the observed one.
+Outcome preferring(Type type, const Outcome& outcome, const Term& traced) {
+  if (is_exact(outcome).is(1)) return outcome;
+  const Term value = select(allows(type, outcome, traced), traced, outcome.value);
+  return {value, select(value == outcome.other, outcome.value, outcome.other), outcome.open};
+}
+
+}  // namespace
+
+Outcomes outcomes_of(const Expression& expression, const Terms& inputs) {
+  if (expression.is_input()) return {inputs.at(expression.input)};
+  if (!expression.is_call()) return {joined_words({expression.constant.begin(), expression.constant.end()})};
+
+  const Op& op = *expression.op;
+  Terms operands;
+  Term loose = 0;
+  for (std::size_t i = 0; i < expression.arguments.size(); ++i) {
+    const Outcome argument = cut(outcomes_of(expression.arguments[i], inputs).front(), 0, op.operands.at(i).width);
+    operands.push_back(argument.value);
+    loose = loose | !is_exact(argument);
+  }
+  Outcomes outcomes = op.meaning(operands);
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    const Type type = op.results.at(i);
+    outcomes[i] = cut(outcomes[i], 0, type.width);
+    if (op.traced && type.width <= 64) outcomes[i] = preferring(type, outcomes[i], field(op.traced(operands).at(i).value, 0, type.width));
+    outcomes[i] = cut(unspecified_if(loose, outcomes[i]), 0, type.width);
+  }
+  return outcomes;
+}
+
+Program::Program(Expression root) : root_(std::move(root)) {
+  if (!root_.is_call()) throw UserError("a program needs an op");
+  collect_inputs(root_, inputs_);
+  if (std::ranges::any_of(inputs_, [](Type type) { return type.width == 0; })) {
+    throw UserError("the inputs of " + text_of(root_) + " must be a, b, c and so on, without a gap");
+  }
+}
+
+std::vector<const Op*> Program::ops() const {
+  std::vector<const Op*> ops;
+  collect_ops(root_, ops);
+  return ops;
+}
+
+Targets Program::targets() const {
+  Targets common;
+  for (const Op* each : ops()) {
+    common = {std::max(common.first, each->targets.first), std::min(common.last, each->targets.last), common.specific || each->targets.specific};
+  }
+  return common;
+}
+
+bool Program::is_plain() const {
+  int next = 0;
+  for (std::size_t i = 0; i < root_.arguments.size(); ++i) {
+    if (std::cmp_not_equal(i, op().immediate) && root_.arguments[i].input != next++) return false;
+  }
+  return true;
+}
+
+std::string Program::name() const { return is_plain() && op().immediate < 0 ? op().id : text_of(root_); }
+
+InputSpec Program::spec() const {
+  InputSpec spec{inputs_};
+  for (Type& type : spec.operands) {
+    // The generators work a word at a time.
+    if (type.format.width > 64) type = {unsigned_format(64), static_cast<std::uint8_t>(type.words()), type.width};
+  }
+  if (!is_plain()) return spec;
+  spec.shape = op().shape;
+  if (spec.shape == Shape::conversion) spec.target = op().target.width != 0 ? op().target : results().front().format;
+  return spec;
+}
+
+Terms Program::input_terms() const {
+  Terms terms;
+  int column = 0;
+  for (const Type type : inputs_) {
+    Terms words;
+    for (int word = 0; word < type.words(); ++word) words.push_back(Term::input(column++, type.word().width));
+    terms.push_back(joined_words(words));
+  }
+  return terms;
+}
+
+std::size_t Program::input_words() const {
+  std::size_t count = 0;
+  for (const Type type : inputs_) count += type.words();
+  return count;
+}
+
+std::vector<Type> Program::result_words() const {
+  std::vector<Type> words;
+  for (const Type type : results()) words.insert(words.end(), type.words(), type.word());
+  return words;
+}
+
+Outcomes Program::in_words(const Outcomes& outcomes) const {
+  Outcomes words;
+  for (std::size_t i = 0; i < results().size(); ++i) {
+    const Type type = results()[i];
+    for (int word = 0; word < type.words(); ++word) words.push_back(cut(outcomes.at(i), 64 * word, type.word().width));
+  }
+  return words;
+}
+
+Program plain_program(const Op& op) {
+  std::vector<Expression> arguments;
+  arguments.reserve(op.operands.size());
+  for (std::size_t i = 0; i < op.operands.size(); ++i) arguments.push_back(Expression::of_input(static_cast<int>(i)));
+  return Program(Expression::call(op, std::move(arguments)));
+}
+
+std::vector<Program> programs_for(const Op& op) {
+  if (op.immediate < 0) return {plain_program(op)};
+  Expression call = plain_program(op).root();
+  call.arguments.insert(call.arguments.begin() + op.immediate, Expression{});
+  call.arguments.pop_back();
+  std::vector<Program> programs;
+  for (Bits value = 0; value <= op.operands[op.immediate].mask(); ++value) {
+    call.arguments[op.immediate] = Expression::of_constant({value});
+    programs.emplace_back(call);
+  }
+  return programs;
+}
+
+int storage_bits(Type word) { return word.width == 1 ? 32 : static_cast<int>(std::bit_ceil(unsigned{word.width})); }
+
+}  // namespace intrincheck

@@ -1,0 +1,147 @@
+#include "harness/op/table.hpp"
+
+#include <stdexcept>
+
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+std::string operand_list(const Op& op) {
+  std::string list;
+  for (std::size_t i = 0; i < op.operands.size(); ++i) list.append(i == 0 ? "$" : ", $").append(std::to_string(i));
+  return list;
+}
+
+std::string default_code(const Op& op, const Form& form) {
+  if (op.path == Path::inline_asm) {
+    return std::string(form.instruction()) + (op.results.size() == 2 ? " @0|@1, " : " @0, ") + operand_list(op) + ";";
+  }
+  constexpr std::string_view keyword = "operator";
+  const std::string name(op.cuda_name());
+  if (!name.starts_with(keyword)) return "@0 = " + name + "(" + operand_list(op) + ");";
+  const std::string symbol = name.substr(keyword.size());
+  return op.operands.size() == 1 ? "@0 = " + symbol + "$0;" : "@0 = $0 " + symbol + " $1;";
+}
+
+}  // namespace
+
+Draft::Draft(std::vector<Type> results, std::vector<Type> operands, Meaning meaning) {
+  op_.results = std::move(results);
+  op_.operands = std::move(operands);
+  op_.meaning = std::move(meaning);
+}
+
+Draft&& Draft::since(int sm_number) { return only_on({.first = sm(sm_number)}); }
+
+Draft&& Draft::only_on(Targets targets) {
+  op_.targets = targets;
+  return std::move(*this);
+}
+
+Draft&& Draft::shape(Shape shape) {
+  op_.shape = shape;
+  return std::move(*this);
+}
+
+Draft&& Draft::code(std::string statements) {
+  op_.code = std::move(statements);
+  return std::move(*this);
+}
+
+Draft&& Draft::header(std::string_view name) {
+  op_.header = name;
+  return std::move(*this);
+}
+
+Draft&& Draft::traced(Meaning meaning) {
+  op_.traced = std::move(meaning);
+  return std::move(*this);
+}
+
+Draft&& Draft::immediate(int operand) {
+  op_.immediate = operand;
+  return std::move(*this);
+}
+
+Draft&& Draft::contractible(bool may_fuse) {
+  op_.contractible = may_fuse;
+  return std::move(*this);
+}
+
+Draft&& Draft::selects(std::string_view instruction, int since_sm) {
+  op_.selection.instruction = instruction;
+  op_.selection.since = sm(since_sm);
+  return std::move(*this);
+}
+
+Draft&& Draft::helpers(std::string_view globs) {
+  for (const std::string_view glob : split(globs, " ")) op_.selection.helpers.emplace_back(glob);
+  return std::move(*this);
+}
+
+Draft&& Draft::emulated_from(int sm_number) { return since(sm_number); }
+
+Draft&& Draft::library() {
+  op_.selection = {};
+  return std::move(*this);
+}
+
+Draft&& Draft::undefined_if(std::function<Term(const Terms&)> condition) {
+  op_.meaning = [meaning = op_.meaning, condition = std::move(condition)](const Terms& x) {
+    return Outcomes{unspecified_if(condition(x), meaning(x).front())};
+  };
+  return std::move(*this);
+}
+
+Draft each_lane(Type result, std::vector<Type> operands, LaneMeaning meaning) {
+  Meaning lanes = lanewise(result, operands, std::move(meaning));
+  return {{result}, std::move(operands), std::move(lanes)};
+}
+
+Draft whole(Type result, std::vector<Type> operands, LaneMeaning meaning) {
+  return {{result}, std::move(operands), [meaning = std::move(meaning)](const Terms& x) { return Outcomes{meaning(x)}; }};
+}
+
+void Table::add(Op op, Path path, const Form& form) {
+  op.path = path;
+  op.id = form.name();
+  op.family = family_;
+  if (op.name.empty()) op.name = op.id;
+  if (op.code.empty()) op.code = default_code(op, form);
+  catalog_.add(std::move(op));
+}
+
+void Table::ptx(std::string_view patterns, std::string_view rule, const Definition& define) {
+  for (const Form& form : expand(patterns)) {
+    Op op = std::move(define(form).op());
+    op.rule = rule;
+    op.selection.instruction = form.instruction();
+    op.selection.since = op.targets.first;
+    add(std::move(op), Path::inline_asm, form);
+  }
+}
+
+void Table::cuda(std::string_view patterns, std::string_view rule, const Definition& define) {
+  for (const Form& form : expand(patterns)) {
+    Op op = std::move(define(form).op());
+    op.rule = rule;
+    add(std::move(op), Path::builtin, form);
+  }
+}
+
+void Table::twins(std::string_view builtins, std::string_view instructions, const Adjustment& adjust) {
+  const std::vector<Form> names = expand(builtins);
+  const std::vector<Form> forms = expand(instructions);
+  if (names.size() != forms.size()) throw std::logic_error(std::string(builtins) + " does not pair off");
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Op* instruction = catalog_.find(Path::inline_asm, forms[i].name());
+    if (instruction == nullptr) throw std::logic_error(forms[i].name() + " is not declared");
+    Draft draft(*instruction);
+    draft.code("");
+    if (adjust) adjust(draft, names[i]);
+    add(std::move(draft.op()), Path::builtin, names[i]);
+  }
+}
+
+}  // namespace intrincheck

@@ -1,0 +1,38 @@
+// Turns what a judge found into a result that people can read.
+#pragma once
+
+#include "harness/report/report.hpp"
+
+namespace intrincheck {
+
+/// A result with the program's names filled in, and no verdict yet.
+Result blank_result(const Program& program);
+
+/// What the reference says of one case, a list entry for each result.
+struct Evaluation {
+  std::vector<Shown> operands;
+  /// What the documents allow.
+  std::vector<Shown> allowed;
+  /// What sm_90 gives where they leave a choice.
+  std::vector<Shown> observed;
+};
+
+/// By the multiprecision reference. `inputs` are words.
+Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs);
+
+/// Values from their words, which may end early.
+std::vector<Shown> shown_values(std::span<const Type> types, std::span<const Bits> words);
+/// Several values as one, separated by spaces.
+Shown joined(std::span<const Shown> values);
+/// "0x3c00 (1.0)"
+std::string text_of(const Shown& value);
+
+Finding finding_for(const Program& program, const Witness& witness);
+
+/// Adds a tally to a result, and settles its verdict.
+void record(Result& result, const Program& program, const IssueList& issues, const Tally& tally);
+
+/// Records a failure that has no case. It is known if one of the issues has a part of its message.
+void record_problem(Result& result, const Program& program, const IssueList& issues, Verdict verdict, Stage stage, const std::string& message);
+
+}  // namespace intrincheck

@@ -1,0 +1,134 @@
+// What a command found. docs/reports.md gives the JSON form.
+#pragma once
+
+#include <map>
+
+#include "harness/judge/judge.hpp"
+
+namespace intrincheck {
+
+enum class Verdict : std::uint8_t { pass, fail, compile_error, known, unsupported, not_run };
+
+inline constexpr std::array all_verdicts{Verdict::pass,  Verdict::fail,        Verdict::compile_error,
+                                         Verdict::known, Verdict::unsupported, Verdict::not_run};
+
+std::string_view name_of(Verdict verdict);
+constexpr bool is_failure(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::compile_error; }
+
+/// Bits in hexadecimal, or a phrase such as "any NaN", with the number that they stand for.
+struct Shown {
+  std::string bits;
+  std::string meaning;
+
+  friend bool operator==(const Shown&, const Shown&) = default;
+};
+
+/// One wrong case, or one failure that has no case.
+struct Finding {
+  std::vector<std::string> ops;
+  std::string program;
+  std::vector<Shown> operands;
+  Shown expected;
+  Shown actual;
+  /// For a failure without a case: what went wrong.
+  std::string message;
+  Stage stage = Stage::undetermined;
+  /// The id of the known issue, if it is one.
+  std::string known;
+  /// How many cases, or in a hunt how many programs, it stands for.
+  std::uint64_t count = 1;
+
+  friend bool operator==(const Finding&, const Finding&) = default;
+};
+
+/// The verdict on one program, for one target and one toolchain.
+struct Result {
+  std::string op;
+  /// The op's id, or the expression.
+  std::string program;
+  std::string family;
+  Path path = Path::inline_asm;
+  /// Empty for recorded results of no stated architecture.
+  std::string arch;
+  std::string toolchain;
+  /// How it ran: "native", "jit", "model", "recorded", or empty if it did not.
+  std::string execution;
+  /// Which of the environment's devices ran it.
+  int device = 0;
+  Verdict verdict = Verdict::not_run;
+  Counts counts;
+  std::string note;
+  std::string rule;
+  /// "native", "emulated" or "library", with the instructions of the PTX and, if asked for, of the machine code.
+  std::string lowering;
+  std::vector<std::string> instructions;
+  std::vector<std::string> machine_code;
+  /// A hash of the results of the quick cases, which shows any changed bit between two runs with one seed.
+  std::string fingerprint;
+  std::vector<Finding> findings;
+  /// A case that is allowed but not as observed.
+  std::optional<Finding> drift;
+  /// Known issues that should have shown here and did not.
+  std::vector<std::string> spared;
+
+  friend bool operator==(const Result&, const Result&) = default;
+};
+
+struct GpuRecord {
+  std::string name;
+  std::string arch;
+
+  friend bool operator==(const GpuRecord&, const GpuRecord&) = default;
+};
+
+struct Environment {
+  std::string suite_version;
+  std::string command;
+  /// Empty unless hardware ran the kernels.
+  std::vector<GpuRecord> gpus;
+  std::string driver;
+  std::string driver_cuda;
+  std::vector<std::string> tools;
+  /// The options that choose what is run, which `again:` lines repeat.
+  std::vector<std::string> flags;
+  std::vector<std::string> patterns;
+  std::string tier;
+  std::uint64_t seed = 0;
+  /// Counted from 1.
+  int shard = 1;
+  int shard_count = 1;
+  /// A hash of all the work that the shards divide.
+  std::string plan;
+
+  friend bool operator==(const Environment&, const Environment&) = default;
+};
+
+struct Report {
+  Environment environment;
+  std::vector<Result> results;
+  /// The summary of each known issue that a result names.
+  std::map<std::string, std::string> known_issues;
+  /// False if the run was cut short.
+  bool complete = true;
+  double seconds = 0;
+};
+
+struct Summary {
+  Counts counts;
+  std::map<Verdict, std::uint64_t> verdicts;
+  /// The known issues that showed, each with the number of results that it showed in.
+  std::map<std::string, std::uint64_t> known;
+  /// The known issues that should have shown, and nowhere did.
+  std::vector<std::string> stopped_failing;
+  bool judged_hardware = false;
+
+  std::uint64_t count(Verdict verdict) const { return verdicts.contains(verdict) ? verdicts.at(verdict) : 0; }
+  std::uint64_t failures() const { return count(Verdict::fail) + count(Verdict::compile_error); }
+};
+
+Summary summarize(std::span<const Result> results);
+
+/// Fills in `known_issues`.
+void name_known_issues(Report& report, const KnownIssues& issues);
+
+}  // namespace intrincheck

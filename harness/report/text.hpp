@@ -1,0 +1,17 @@
+// Reports for a terminal.
+#pragma once
+
+#include "harness/report/report.hpp"
+
+namespace intrincheck {
+
+/// What ran where.
+std::string heading_text(const Environment& environment);
+/// One result with its witnesses, its rule, and the command that repeats it.
+std::string result_text(const Result& result, const Environment& environment);
+/// The failures, the known issues, a table by family, and the closing lines.
+std::string report_text(const Report& report);
+/// "0 new failures, 3 known defects"
+std::string verdict_line(const Summary& summary);
+
+}  // namespace intrincheck

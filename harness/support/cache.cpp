@@ -1,0 +1,70 @@
+#include "harness/support/cache.hpp"
+
+#include <charconv>
+
+#include "harness/support/error.hpp"
+#include "harness/support/hash.hpp"
+#include "harness/support/text.hpp"
+
+// An entry is a line with the hash of its key and body, then the body: each part's length on a line, and the part.
+
+namespace intrincheck {
+namespace {
+
+constexpr std::string_view layout = "objects-1";
+constexpr std::size_t entry_limit = 1024 * mebibyte;
+
+std::string seal(std::string_view name, std::string_view body) { return hash_text(std::string(name) + hash_text(body)); }
+
+}  // namespace
+
+Cache::Cache(const fs::path& directory) {
+  std::error_code error;
+  fs::create_directories(directory / layout, error);
+  if (!error) directory_ = directory;
+}
+
+Cache Cache::standard() {
+  if (const auto chosen = environment_variable("INTRINCHECK_CACHE")) return Cache(*chosen);
+  if (const auto base = environment_variable("XDG_CACHE_HOME")) return Cache(fs::path(*base) / "intrincheck");
+  if (const auto home = environment_variable("HOME")) return Cache(fs::path(*home) / ".cache" / "intrincheck");
+  return {};
+}
+
+std::optional<std::vector<std::string>> Cache::get(std::string_view key) const {
+  if (directory_.empty()) return std::nullopt;
+  const std::string name = hash_text(key);
+  std::string contents;
+  try {
+    contents = read_if_present(directory_ / layout / name, entry_limit).value_or("");
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
+  std::string_view body = contents;
+  const std::string_view stored_seal = take_line(body);
+  if (stored_seal != seal(name, body)) return std::nullopt;
+
+  std::vector<std::string> parts;
+  while (!body.empty()) {
+    const std::string_view line = take_line(body);
+    std::size_t length = 0;
+    std::from_chars(line.begin(), line.end(), length);
+    parts.emplace_back(body.substr(0, length));
+    body.remove_prefix(parts.back().size());
+  }
+  return parts;
+}
+
+void Cache::put(std::string_view key, const std::vector<std::string>& parts) const {
+  if (directory_.empty()) return;
+  const std::string name = hash_text(key);
+  std::string body;
+  for (const std::string& part : parts) body.append(std::to_string(part.size())).append("\n").append(part);
+  try {
+    write_file(directory_ / layout / name, seal(name, body) + "\n" + body);
+  } catch (const UserError&) {
+    return;
+  }
+}
+
+}  // namespace intrincheck

@@ -1,0 +1,28 @@
+// Running other programs, never through a shell.
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "harness/support/files.hpp"
+
+namespace intrincheck {
+
+using Command = std::vector<std::string>;
+
+struct Finished {
+  int status = 0;
+  bool timed_out = false;
+  /// Standard output and standard error together.
+  std::string output;
+
+  bool succeeded() const { return status == 0 && !timed_out; }
+};
+
+/// Kills the program at the time limit. Throws UserError if it cannot be started.
+Finished run_process(const Command& command, std::chrono::seconds limit, const fs::path& directory = {});
+
+/// The absolute path of a program given by a path, or by a name to look for in $PATH and then in `also`.
+std::optional<fs::path> find_program(const std::string& name, const std::vector<fs::path>& also = {});
+
+}  // namespace intrincheck

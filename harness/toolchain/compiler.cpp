@@ -1,0 +1,144 @@
+#include "harness/toolchain/compiler.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "harness/emit/source.hpp"
+#include "harness/ptx/syntax.hpp"
+#include "harness/support/error.hpp"
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+using Members = std::vector<std::size_t>;
+
+std::optional<int> number_after(std::string_view text, std::initializer_list<std::string_view> leads) {
+  for (const std::string_view lead : leads) {
+    const auto at = text.find(lead);
+    int number = 0;
+    if (at != std::string_view::npos && std::from_chars(text.begin() + at + lead.size(), text.end(), number).ec == std::errc{}) return number;
+  }
+  return std::nullopt;
+}
+
+bool is_error(std::string_view line) { return contains(line, "error") || contains(line, "ERROR") || contains(line, "fatal"); }
+
+/// The message of a diagnostic, without the place in a file that the user never sees.
+std::string message_of(std::string_view line) {
+  const auto keyword = std::min({line.find("error"), line.find("ERROR"), line.find("fatal")});
+  const auto colon = line.find(':', keyword);
+  return printable(trim(colon == std::string_view::npos ? line : line.substr(colon + 1)), 300);
+}
+
+std::string first_error(std::string_view log) {
+  for (std::string_view rest = log; !rest.empty();) {
+    if (const std::string_view line = take_line(rest); is_error(line)) return message_of(line);
+  }
+  return trim(log).empty() ? "it failed without a message" : printable(trim(log), 300);
+}
+
+/// The first line of each kernel in some PTX, with the position of its program.
+std::map<int, std::size_t> kernel_lines(const std::string& text) {
+  std::map<int, std::size_t> starts;
+  try {
+    for (const ptx::Function& function : ptx::parse(text).functions) {
+      const auto position = function.is_kernel ? number_after(function.name, {"sweep", "k"}) : std::nullopt;
+      starts[function.first_line] = position ? static_cast<std::size_t>(*position) : SIZE_MAX;
+    }
+  } catch (const ptx::SyntaxError&) {
+    starts.clear();
+  }
+  return starts;
+}
+
+/// The programs that a failed build's log points to, each with its first diagnostic.
+std::map<std::size_t, std::string> culprits(const Build& failed, const Source& source) {
+  const bool in_ptx = failed.failed == ToolKind::ptxas;
+  std::map<int, std::size_t> starts;
+  if (in_ptx) starts = kernel_lines(failed.ptx);
+  for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
+
+  std::map<std::size_t, std::string> found;
+  for (std::string_view rest = failed.log; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"})) {
+      found.try_emplace(*position, first_error(failed.log));
+    } else if (const auto number = in_ptx ? number_after(line, {", line "}) : number_after(line, {"module.cu(", "module.cu:"})) {
+      const auto next = starts.upper_bound(*number);
+      if (is_error(line) && next != starts.begin()) found.try_emplace(std::prev(next)->second, message_of(line));
+    }
+  }
+  std::erase_if(found, [&](const auto& entry) { return entry.first + 1 >= source.first_lines.size() || entry.first == SIZE_MAX; });
+  return found;
+}
+
+class Splitter {
+ public:
+  Splitter(std::span<const Program* const> programs, const CompileRequest& request, const BuildSettings& settings)
+      : programs_(programs), request_(request), settings_(settings) {}
+
+  void compile(const Members& members) {
+    if (members.empty()) return;
+    const Source source = emit(members);
+    Build built = build(*request_.toolchain, source.text, request_.target, settings_);
+    if (!built.failed) {
+      result_.units.push_back({std::move(built.ptx), std::move(built.cubin), members});
+      return;
+    }
+    std::map<std::size_t, std::string> blamed = culprits(built, source);
+    if (blamed.empty()) require_working_toolchain();
+    if (blamed.empty() && members.size() == 1) blamed[0] = first_error(built.log);
+
+    // Tools work in order and may stop at the first failure, so what came before it will compile.
+    const std::size_t cut = blamed.empty() ? members.size() / 2 : blamed.rbegin()->first;
+    std::array<Members, 2> halves;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (blamed.contains(i)) {
+        result_.rejections.push_back({members[i], *built.failed, blamed[i]});
+      } else {
+        halves.at(i < cut ? 0 : 1).push_back(members[i]);
+      }
+    }
+    for (const Members& half : halves) compile(half);
+  }
+
+  Compiled take() { return std::move(result_); }
+
+ private:
+  Source emit(const Members& members) const {
+    std::vector<const Program*> chosen;
+    for (const std::size_t member : members) chosen.push_back(programs_[member]);
+    return emit_cuda(chosen, request_.with_sweeps);
+  }
+
+  void require_working_toolchain() {
+    if (std::exchange(checked_, true)) return;
+    const Build empty = build(*request_.toolchain, emit({}).text, request_.target, settings_);
+    if (empty.failed) {
+      throw UserError(fmt::format("{} cannot compile even an empty module for {}: {}", request_.toolchain->label(), request_.target.name(), first_error(empty.log)));
+    }
+  }
+
+  std::span<const Program* const> programs_;
+  const CompileRequest& request_;
+  const BuildSettings& settings_;
+  Compiled result_;
+  bool checked_ = false;
+};
+
+}  // namespace
+
+Compiled compile(std::span<const Program* const> programs, const CompileRequest& request, const BuildSettings& settings) {
+  Members all(programs.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  Splitter splitter(programs, request, settings);
+  splitter.compile(all);
+  return splitter.take();
+}
+
+}  // namespace intrincheck

@@ -1,0 +1,48 @@
+// The stages from source text to what the driver loads.
+#pragma once
+
+#include <chrono>
+
+#include "harness/op/op.hpp"
+#include "harness/toolchain/tool.hpp"
+
+namespace intrincheck {
+
+struct Target {
+  Arch arch{};
+  /// The "a" variant.
+  bool specific = false;
+
+  std::string name() const { return name_of(arch) + (specific ? "a" : ""); }
+  friend auto operator<=>(const Target&, const Target&) = default;
+};
+
+struct Toolchain {
+  /// In order. The last makes the machine code: NVRTC itself, ptxas, or the driver's JIT.
+  std::vector<Tool> stages;
+
+  /// "llc 19.1.7 + ptxas 13.0.88"
+  std::string label() const;
+  const Tool* find(ToolKind kind) const;
+  bool compiles(Path path) const;
+};
+
+struct Build {
+  std::string ptx;
+  /// Empty where the driver's JIT assembles the PTX.
+  std::string cubin;
+  /// The stage that failed, if one did, and what it said.
+  std::optional<ToolKind> failed;
+  std::string log;
+};
+
+struct BuildSettings {
+  Cache cache;
+  std::chrono::seconds time_limit{120};
+  /// The PTX only has to be valid: it will not run on a GPU.
+  bool check_only = false;
+};
+
+Build build(const Toolchain& toolchain, const std::string& source, Target target, const BuildSettings& settings);
+
+}  // namespace intrincheck

@@ -1,0 +1,13 @@
+intrincheck_embed(known-issues.toml)
+intrincheck_embed(ledger.txt)
+
+intrincheck_library(intrincheck_suites
+  bits.cpp carry.cpp compare.cpp convert.cpp division.cpp dot.cpp dpx.cpp floating.cpp half.cpp half_convert.cpp
+  integer.cpp logic.cpp modifiers.cpp narrow_convert.cpp simd_in_word.cpp suites.cpp video.cpp)
+target_link_libraries(intrincheck_suites PUBLIC intrincheck_op)
+# Declarations run once, so a small build is worth more than fast code.
+target_compile_options(intrincheck_suites PRIVATE -O1)
+
+intrincheck_library(intrincheck_data data.cpp)
+target_compile_options(intrincheck_data PRIVATE -Wno-overlength-strings)
+target_link_libraries(intrincheck_suites PUBLIC intrincheck_data)

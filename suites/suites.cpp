@@ -1,0 +1,37 @@
+#include "suites/suites.hpp"
+
+#include <algorithm>
+
+namespace intrincheck::suites {
+
+const Catalog& catalog() {
+  // Never destroyed: freeing every op would take a good part of a short command's time.
+  static const Catalog* const all = [] {
+    auto* ops = new Catalog;
+    // A family with twins comes after the one that declares their instructions.
+    for (const auto declare : {declare_dot, declare_integer, declare_division, declare_carry, declare_bits, declare_logic,
+                               declare_floating, declare_compare, declare_convert, declare_narrow_convert, declare_half,
+                               declare_half_convert, declare_video, declare_simd_in_word, declare_dpx}) {
+      declare(*ops);
+    }
+    return ops;
+  }();
+  return *all;
+}
+
+std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths) {
+  std::vector<Program> programs;
+  std::vector<std::string> names;
+  for (const std::string& pattern : patterns) {
+    if (pattern.find('(') == std::string::npos) {
+      names.push_back(pattern);
+    } else {
+      programs.emplace_back(parse_expression(pattern, catalog(), paths));
+    }
+  }
+  if (names.empty() && !patterns.empty()) return programs;
+  for (const Op* op : catalog().select(names, paths)) std::ranges::move(programs_for(*op), std::back_inserter(programs));
+  return programs;
+}
+
+}  // namespace intrincheck::suites

@@ -1,0 +1,32 @@
+// The op tables. Each function declares one or more families.
+#pragma once
+
+#include "harness/op/program.hpp"
+#include "harness/op/table.hpp"
+
+namespace intrincheck::suites {
+
+/// Every op.
+const Catalog& catalog();
+
+/// The programs on these paths that the patterns ask for; all of them if there is no pattern. A pattern with a
+/// parenthesis is an expression. Throws UserError.
+std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths);
+
+void declare_dot(Catalog& catalog);
+void declare_integer(Catalog& catalog);
+void declare_division(Catalog& catalog);
+void declare_carry(Catalog& catalog);
+void declare_bits(Catalog& catalog);
+void declare_logic(Catalog& catalog);
+void declare_floating(Catalog& catalog);
+void declare_compare(Catalog& catalog);
+void declare_half(Catalog& catalog);
+void declare_convert(Catalog& catalog);
+void declare_narrow_convert(Catalog& catalog);
+void declare_half_convert(Catalog& catalog);
+void declare_video(Catalog& catalog);
+void declare_simd_in_word(Catalog& catalog);
+void declare_dpx(Catalog& catalog);
+
+}  // namespace intrincheck::suites
