@@ -36,7 +36,8 @@ Cases::Cases(InputSpec spec, Seed seed, std::size_t edge_budget) : spec_(std::mo
   }
   // Packed operands see each combination twice: beside other combinations, and in all lanes at once.
   const std::size_t passes = lanes_ > 1 ? 2 : 1;
-  while (product(combined_) > std::max<std::size_t>(edge_budget / passes, 1)) --*std::ranges::max_element(combined_);
+  while (product(combined_) > std::max<std::size_t>(edge_budget / passes, 1))
+    --*std::ranges::max_element(combined_);
   combinations_ = product(combined_);
   edge_count_ = combinations_ * passes;
 }
@@ -69,7 +70,8 @@ void Cases::fill(Columns& columns, std::size_t first, std::size_t count) const {
         const Type type = spec_.operands[i];
         if (lane >= type.lanes) continue;
         const auto position = static_cast<std::size_t>(lane) * static_cast<std::size_t>(type.stride());
-        columns[first_column_[i] + (position / 64)][index] |= lane_bits(type, values[i], random) << (position % 64);
+        columns[first_column_[i] + (position / 64)][index] |= lane_bits(type, values[i], random)
+                                                              << (position % 64);
       }
     }
   }
@@ -93,7 +95,8 @@ Columns quick_cases(const InputSpec& spec, Seed seed) {
 Cases structured_cases(const InputSpec& spec) { return {spec, Seed{0}, structured_count / 16}; }
 
 std::string structured_fingerprint(const InputSpec& spec) {
-  std::string text = std::string(generator_sources::cases) + name_of(spec.target) + std::to_string(static_cast<int>(spec.shape));
+  std::string text = std::string(generator_sources::cases) + name_of(spec.target) +
+                     std::to_string(static_cast<int>(spec.shape));
   for (const Type type : spec.operands) {
     text += " " + name_of(type) + ":" + std::to_string(type.width) + (type.is_amount ? "a" : "");
   }

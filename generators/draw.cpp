@@ -10,11 +10,13 @@ namespace {
 
 Bits nudged(Random& random, Bits value) { return value + static_cast<Bits>(random.between(-1, 1)); }
 
-/// A number of exactly `length` bits. A tie, or a near miss, lies just below its top `kept` bits if that is not 0.
+/// A number of exactly `length` bits. A tie, or a near miss, lies just below its top `kept` bits if that is
+/// not 0.
 Bits pattern(Random& random, int length, int kept) {
   const Bits top = Bits{1} << (length - 1);
   const Bits noise = random.bits(length) | top;
-  const int cut = kept > 0 && kept < length && !random.one_in(4) ? length - kept : random.between(0, length - 1);
+  const int cut =
+      kept > 0 && kept < length && !random.one_in(4) ? length - kept : random.between(0, length - 1);
   const Bits tail = low_mask(cut);
   const Bits half = (tail + 1) / 2;
   Bits bits = noise;
@@ -24,7 +26,9 @@ Bits pattern(Random& random, int length, int kept) {
     case 2: bits = (noise & ~tail) | half; break;
     case 3: bits = nudged(random, (noise & ~tail) | half); break;
     case 4: bits = nudged(random, (random.one_in(2) ? ~tail : top) | half); break;
-    case 5: bits = (noise & ~tail) | (half + (half >> random.between(1, length - 1 > 0 ? length - 1 : 1))); break;
+    case 5:
+      bits = (noise & ~tail) | (half + (half >> random.between(1, length - 1 > 0 ? length - 1 : 1)));
+      break;
     default: break;
   }
   return (bits & low_mask(length)) | top;
@@ -85,9 +89,15 @@ void aim_addend(Random& random, Parts other, Format format, Bits& addend) {
   Parts parts = parts_of(format, addend);
   switch (random.below(4)) {
     case 0: parts = other; break;
-    case 1: parts = {1, other.exponent + random.between(-format.precision() - 1, -format.precision() + 1)}; break;
-    case 2: parts.exponent = other.exponent + random.between(-format.precision() - 3, format.precision() + 3); break;
-    default: parts.exponent = other.exponent - random.between(format.precision(), 3 * format.precision()); break;
+    case 1:
+      parts = {1, other.exponent + random.between(-format.precision() - 1, -format.precision() + 1)};
+      break;
+    case 2:
+      parts.exponent = other.exponent + random.between(-format.precision() - 3, format.precision() + 3);
+      break;
+    default:
+      parts.exponent = other.exponent - random.between(format.precision(), 3 * format.precision());
+      break;
   }
   const Bits magnitude = compose(format, parts);
   addend = with_magnitude(format, addend, random.one_in(2) ? magnitude : nudged(random, magnitude));
@@ -107,9 +117,11 @@ void aim_product(Random& random, Format format, Bits& a, Bits& b) {
   if (random.one_in(3)) {
     const int length = random.between(2, precision);
     first.significand = pattern(random, length, 0) | 1U;
-    second.significand = pattern(random, std::min(precision + random.between(1, 2) - length, precision), 0) | 1U;
+    second.significand =
+        pattern(random, std::min(precision + random.between(1, 2) - length, precision), 0) | 1U;
   } else if (random.one_in(2)) {
-    second.significand = nudged(random, static_cast<Bits>((UInt128{1} << ((2 * precision) - 1)) / first.significand));
+    second.significand =
+        nudged(random, static_cast<Bits>((UInt128{1} << ((2 * precision) - 1)) / first.significand));
   }
   second.exponent = draw_exponent(random, format) - first.exponent;
   a = with_magnitude(format, a, compose(format, first));
@@ -118,7 +130,9 @@ void aim_product(Random& random, Format format, Bits& a, Bits& b) {
 
 /// A result that is exact, or halfway between two numbers.
 Parts delicate_result(Random& random, Format format, int exponent) {
-  return {pattern(random, random.one_in(2) ? format.precision() + 1 : random.between(1, format.precision()), 0), exponent};
+  return {
+      pattern(random, random.one_in(2) ? format.precision() + 1 : random.between(1, format.precision()), 0),
+      exponent};
 }
 
 void relate_floats(Random& random, const InputSpec& spec, std::span<Bits> values) {
@@ -133,7 +147,8 @@ void relate_floats(Random& random, const InputSpec& spec, std::span<Bits> values
   } else {
     const int exponent = draw_exponent(random, first);
     const Parts result = delicate_result(random, first, spec.shape == Shape::root ? exponent / 2 : exponent);
-    const Parts operand = multiply(result, spec.shape == Shape::root ? result : parts_of(last, values.back()));
+    const Parts operand =
+        multiply(result, spec.shape == Shape::root ? result : parts_of(last, values.back()));
     const Bits sign = spec.shape == Shape::root ? 0 : values.front();
     values.front() = with_magnitude(first, sign, nudged(random, compose(first, operand)));
   }
@@ -146,7 +161,8 @@ Bits draw_value(Random& random, Type lane, Format target, std::span<const Bits> 
   const std::size_t kind = random.below(8);
   if (kind == 0) return random.pick(edges);
   if (kind == 1) return random.bits();
-  if (lane.is_amount) return static_cast<Bits>(random.between(format.is_signed() ? -12 : 0, kind < 6 ? 33 : 70));
+  if (lane.is_amount)
+    return static_cast<Bits>(random.between(format.is_signed() ? -12 : 0, kind < 6 ? 33 : 70));
   if (format.is_float()) return draw_float(random, format, target);
   return kind == 2 ? random.bits() : draw_integer(random, format, target);
 }

@@ -30,7 +30,9 @@ class EdgeList {
 
 /// Where a conversion starts to round differently, to overflow or to underflow.
 void add_conversion_edges(EdgeList& list, Format format, Format target) {
-  const auto around = [&](UInt128 significand, int exponent) { list.add_around(compose(format, {significand, exponent})); };
+  const auto around = [&](UInt128 significand, int exponent) {
+    list.add_around(compose(format, {significand, exponent}));
+  };
   for (const int exponent : {-1, 0, 1, format.fraction_bits - 1, int{format.fraction_bits}}) {
     for (const Bits significand : {1U, 3U, 5U, 7U}) around(significand, exponent);
   }
@@ -76,7 +78,7 @@ void add_float_edges(EdgeList& list, Format format, Format target) {
 void add_integer_edges(EdgeList& list, Format format, Format target) {
   const Bits sign = format.sign_bit();
   list.add({0, 1, ~Bits{0}, sign, sign - 1, 2, sign + 1, ~Bits{1}, sign - 2, sign / 2});
-  for (const int bits : {format.width / 2, format.width / 2 - 1, 7, 8, 15, 16, 23, 24, 31, 32}) {
+  for (const int bits : {format.width / 2, (format.width / 2) - 1, 7, 8, 15, 16, 23, 24, 31, 32}) {
     if (bits > 0 && bits < format.width) list.add_around(Bits{1} << bits);
   }
   list.add({3, 7, 0x5555555555555555, 0xaaaaaaaaaaaaaaaa, 0x807f80ff017fff80});
@@ -93,7 +95,8 @@ void add_integer_edges(EdgeList& list, Format format, Format target) {
 std::vector<Bits> edges_of(Type lane, Format target) {
   EdgeList list(lane.format);
   if (lane.is_amount) {
-    list.add({0, 1, 31, 32, 33, ~Bits{0}, 63, 64, 16, 15, 8, 255, 256, 65, 17, 7, 257, 0x80000000, ~Bits{1}, 0x10001});
+    list.add({0, 1,   31,  32, 33, ~Bits{0}, 63,  64,         16,       15,
+              8, 255, 256, 65, 17, 7,        257, 0x80000000, ~Bits{1}, 0x10001});
   } else if (lane.format.is_float()) {
     add_float_edges(list, lane.format, target);
   } else {

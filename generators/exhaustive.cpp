@@ -29,8 +29,9 @@ Exhaustive every_pair(std::span<const Type> operands) {
   // Any permutation of the index gives the upper lane every pair too. This one is unrelated to the digest's.
   const Term low = Term::index();
   const Term high = fold((low * 0x9e3779b1U) + 0x7f4a7c15U, 16);
-  Exhaustive space{std::uint64_t{1} << index_bits,
-                   {field(low, 0, 16) | (field(high, 0, 16) << 16), field(low, 16, 16) | (field(high, 16, 16) << 16)}};
+  Exhaustive space{
+      std::uint64_t{1} << index_bits,
+      {field(low, 0, 16) | (field(high, 0, 16) << 16), field(low, 16, 16) | (field(high, 16, 16) << 16)}};
   Term noise = high;
   for (const Type type : operands.subspan(2)) {
     noise = noise * 0x2c1b3c6dU;

@@ -36,8 +36,10 @@ constexpr Bits compose(Format format, Parts parts) {
   const int below_normal = std::max(format.min_exponent() - parts.exponent, 0);
   const int excess = length_of(parts.significand) - format.precision() + below_normal;
   if (excess >= 128) return 0;
-  const auto kept = static_cast<Bits>(excess >= 0 ? parts.significand >> excess : parts.significand << -excess);
-  return (static_cast<Bits>(parts.exponent + below_normal - format.min_exponent()) << format.fraction_bits) + kept;
+  const auto kept =
+      static_cast<Bits>(excess >= 0 ? parts.significand >> excess : parts.significand << -excess);
+  return (static_cast<Bits>(parts.exponent + below_normal - format.min_exponent()) << format.fraction_bits) +
+         kept;
 }
 
 }  // namespace intrincheck

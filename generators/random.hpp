@@ -15,11 +15,15 @@ class Random {
   Bits bits(int width) { return bits() & low_mask(width); }
   std::size_t below(std::size_t count) { return static_cast<std::size_t>((UInt128{bits()} * count) >> 64); }
   /// From `low` to `high`, both included.
-  int between(int low, int high) { return low + static_cast<int>(below(static_cast<std::size_t>(high - low) + 1)); }
+  int between(int low, int high) {
+    return low + static_cast<int>(below(static_cast<std::size_t>(high - low) + 1));
+  }
   bool one_in(std::size_t count) { return below(count) == 0; }
 
   template <class Range>
-  const auto& pick(const Range& choices) { return choices[below(choices.size())]; }
+  const auto& pick(const Range& choices) {
+    return choices[below(choices.size())];
+  }
 
  private:
   static constexpr std::uint64_t mix(std::uint64_t x) {

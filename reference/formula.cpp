@@ -104,8 +104,8 @@ std::string Formula::fingerprint() const {
   for (const Step& step : steps_) {
     sources.insert(source_hash(step.opcode));
     const auto& [from, to, rounding, underflow, relation, position] = step.mode;
-    append_bytes(bytes, step.opcode, from, to, rounding, underflow, relation, position, step.arguments, step.result,
-                 step.constant);
+    append_bytes(bytes, step.opcode, from, to, rounding, underflow, relation, position, step.arguments,
+                 step.result, step.constant);
   }
   for (const Slot output : outputs_) append_bytes(bytes, output);
   for (const std::string& source : sources) bytes += source;

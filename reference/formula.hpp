@@ -50,7 +50,7 @@ class Formula {
   /// Bytes that differ between any two formulas that might differ in value, also across builds.
   std::string fingerprint() const;
 
-  /// The constants come first, and keep their slots to the end.
+  /// The constants come first, and each keeps to the end the slot with its own number.
   const std::vector<Step>& steps() const { return steps_; }
   const std::vector<Slot>& outputs() const { return outputs_; }
   std::size_t slot_count() const { return slot_count_; }

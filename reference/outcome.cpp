@@ -47,7 +47,8 @@ Meaning lanewise(Type result, std::vector<Type> operands, LaneMeaning meaning) {
     Outcomes lanes;
     for (int lane = 0; lane < result.lanes; ++lane) {
       Terms values;
-      for (std::size_t i = 0; i < operands.size(); ++i) values.push_back(lane_of(bits.at(i), operands[i], lane));
+      for (std::size_t i = 0; i < operands.size(); ++i)
+        values.push_back(lane_of(bits.at(i), operands[i], lane));
       lanes.push_back(meaning(values));
     }
     return Outcomes{join(lanes, result.stride())};

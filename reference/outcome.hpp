@@ -8,8 +8,8 @@
 
 namespace intrincheck {
 
-/// The expectation for one register. Each lane may be `value`, `other`, or `value` with any of the `open` bits
-/// changed, except that a NaN stays a NaN unless its whole lane is open.
+/// The expectation for one register. Each lane may be `value`, `other`, or `value` with any of the `open`
+/// bits changed, except that a NaN stays a NaN unless its whole lane is open.
 struct Outcome {
   /// Exactly these bits.
   Outcome(Term exact) : value(exact), other(std::move(exact)), open(0) {}

@@ -66,8 +66,10 @@ Analysis shifted(Opcode opcode, const Range& a, const Range& count) {
             signed_bits(count)};
   }
   const BigInt enough = signed_bits(a);
-  return {corners(a, count, [&](const BigInt& x, const BigInt& n) { return x >> static_cast<int>(std::min(n, enough)); }),
-          signed_bits(hull(a, count))};
+  return {
+      corners(a, count,
+              [&](const BigInt& x, const BigInt& n) { return x >> static_cast<int>(std::min(n, enough)); }),
+      signed_bits(hull(a, count))};
 }
 
 /// The widest intermediate of each routine in reference/steps/, with a sign bit and room to round.
@@ -111,8 +113,10 @@ Analysis analyse(Opcode opcode, const Mode& mode, const std::vector<const Range*
     case Opcode::shift_left:
     case Opcode::shift_right: return shifted(opcode, a, b);
     case Opcode::extract: return extracted(mode, a);
-    case Opcode::minimum: return {{std::min(a.low, b.low), std::min(a.high, b.high)}, signed_bits(hull(a, b))};
-    case Opcode::maximum: return {{std::max(a.low, b.low), std::max(a.high, b.high)}, signed_bits(hull(a, b))};
+    case Opcode::minimum:
+      return {{std::min(a.low, b.low), std::min(a.high, b.high)}, signed_bits(hull(a, b))};
+    case Opcode::maximum:
+      return {{std::max(a.low, b.low), std::max(a.high, b.high)}, signed_bits(hull(a, b))};
     case Opcode::less: return {condition(a.high < b.low, a.low >= b.high), signed_bits(hull(a, b))};
     case Opcode::equal:
       return {condition(is_point(hull(a, b)), a.high < b.low || b.high < a.low), pattern_bits(hull(a, b))};
@@ -124,7 +128,8 @@ Analysis analyse(Opcode opcode, const Mode& mode, const std::vector<const Range*
   }
   if (opcode != Opcode::integer_to_float) {
     for (const Range* argument : arguments) {
-      require(argument->low >= 0 && pattern_bits(*argument) <= mode.from.width, "an operand is wider than its format");
+      require(argument->low >= 0 && pattern_bits(*argument) <= mode.from.width,
+              "an operand is wider than its format");
     }
   }
   return {range_of(unsigned_format(mode.to.width)),

@@ -1,8 +1,10 @@
 #include "reference/term.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 
+#include "reference/formula.hpp"
 #include "reference/term_node.hpp"
 
 namespace intrincheck {
@@ -49,11 +51,13 @@ std::optional<std::size_t> passed_through(Opcode opcode, const Mode& mode, const
 }  // namespace
 
 Term Term::constant(Int128 value) {
-  return Term(std::make_shared<const Node>(Node{Opcode::constant, {}, {}, {BigInt(value), BigInt(value)}, 0}));
+  return Term(
+      std::make_shared<const Node>(Node{Opcode::constant, {}, {}, {BigInt(value), BigInt(value)}, 0}));
 }
 
 Term Term::input(int column, int width) {
-  return step(Opcode::input, {.to = unsigned_format(width), .position = static_cast<std::uint16_t>(column)}, {});
+  return step(Opcode::input, {.to = unsigned_format(width), .position = static_cast<std::uint16_t>(column)},
+              {});
 }
 
 Term Term::index() { return step(Opcode::index, {.to = u32}, {}); }
@@ -71,10 +75,17 @@ Term Term::step(Opcode opcode, const Mode& mode, Terms arguments) {
   }
   Mode settled = mode;
   if (opcode == Opcode::divide) settled.position = static_cast<std::uint16_t>(pattern_bits(*ranges[0]));
-  return Term(std::make_shared<const Node>(Node{opcode, settled, std::move(arguments), std::move(range), word_bits}));
+  const bool is_fixed = opcode >= Opcode::float_compare && std::ranges::all_of(ranges, [](const Range* each) {
+                          return each->low == each->high;
+                        });
+  Term term(
+      std::make_shared<const Node>(Node{opcode, settled, std::move(arguments), std::move(range), word_bits}));
+  return is_fixed ? Formula({term}).evaluate({.count = 1}, Engine::multiprecision)[0][0] : term;
 }
 
-bool Term::is(Int128 value) const { return node_->opcode == Opcode::constant && node_->range.low == BigInt(value); }
+bool Term::is(Int128 value) const {
+  return node_->opcode == Opcode::constant && node_->range.low == BigInt(value);
+}
 
 Term operator+(const Term& a, const Term& b) { return binary(Opcode::add, a, b); }
 Term operator-(const Term& a, const Term& b) { return binary(Opcode::subtract, a, b); }

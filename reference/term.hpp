@@ -11,7 +11,8 @@ namespace intrincheck {
 
 class Formula;
 
-/// An integer that depends on a case's inputs. Nothing overflows; `wrap` and `clamp` say where a value narrows.
+/// An integer that depends on a case's inputs. Nothing overflows; `wrap` and `clamp` say where a value
+/// narrows.
 class Term {
  public:
   /// A constant.

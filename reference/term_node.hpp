@@ -7,7 +7,8 @@
 
 namespace intrincheck {
 
-using BigInt = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
+using BigInt =
+    boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 
 /// Bounds on a term's value over all inputs.
 struct Range {

@@ -12,7 +12,9 @@ constexpr Type flag = scalar(unsigned_format(1));
 std::string sequence(const Form& f, std::size_t sources, bool takes_carry, bool subtracts) {
   const std::string carry = "$" + std::to_string(sources);
   std::string code;
-  if (takes_carry) code = ".reg .b32 t; " + (subtracts ? "sub.cc.u32 t, 0, " + carry : "add.cc.u32 t, 0xffffffff, " + carry) + "; ";
+  if (takes_carry)
+    code = ".reg .b32 t; " +
+           (subtracts ? "sub.cc.u32 t, 0, " + carry : "add.cc.u32 t, 0xffffffff, " + carry) + "; ";
   code += f.name() + (sources == 3 ? " @0, $0, $1, $2;" : " @0, $0, $1;");
   if (f.has("cc")) code += subtracts ? " subc.u32 @1, 0, 0; and.b32 @1, @1, 1;" : " addc.u32 @1, 0, 0;";
   return code;
@@ -30,7 +32,8 @@ Draft carrying(const Form& f) {
   if (f.has("cc")) results.push_back(flag);
 
   const auto meaning = [=, skipped = f.has("hi") ? type.width : 0](const Terms& x) {
-    const Term first = multiplies ? field(wrap(x[0], type.format) * wrap(x[1], type.format), skipped, type.width) : x[0];
+    const Term first =
+        multiplies ? field(wrap(x[0], type.format) * wrap(x[1], type.format), skipped, type.width) : x[0];
     const Term second = x[sources - 1] + (takes_carry ? x.back() : 0);
     Outcomes outcomes = with_carry(subtracts ? first - second : first + second, type.width);
     if (results.size() == 1) outcomes.pop_back();
@@ -45,8 +48,11 @@ Draft carrying(const Form& f) {
 
 void declare_carry(Catalog& catalog) {
   Table(catalog, "carry")
-      .ptx("{add.cc,sub.cc,addc,subc,addc.cc,subc.cc}.{u32,s32,u64,s64} mad.{lo,hi}.cc.{u32,s32,u64,s64} madc.{lo,hi}{,.cc}.{u32,s32,u64,s64}",
-           "the unsigned sum or difference with the carry in, and with .cc the carry out (PTX ISA 9.7.2)", carrying);
+      .ptx(
+          "{add.cc,sub.cc,addc,subc,addc.cc,subc.cc}.{u32,s32,u64,s64} mad.{lo,hi}.cc.{u32,s32,u64,s64} "
+          "madc.{lo,hi}{,.cc}.{u32,s32,u64,s64}",
+          "the unsigned sum or difference with the carry in, and with .cc the carry out (PTX ISA 9.7.2)",
+          carrying);
 }
 
 }  // namespace intrincheck::suites

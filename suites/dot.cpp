@@ -8,14 +8,16 @@ namespace intrincheck::suites {
 void declare_dot(Catalog& catalog) {
   Table table(catalog, "dot");
   table.ptx("dp4a.{u32,s32}.{u32,s32} dp2a.{lo,hi}.{u32,s32}.{u32,s32}",
-            "c plus the products of the lanes, each extended by its own type, wrapping at 32 bits (PTX ISA 9.7.1.23 and 9.7.1.24)",
+            "c plus the products of the lanes, each extended by its own type, wrapping at 32 bits (PTX ISA "
+            "9.7.1.23 and 9.7.1.24)",
             [](const Form& f) {
               const int lanes = f.opcode() == "dp4a" ? 4 : 2;
               const Type a = packed({f.type(0).format.kind, static_cast<std::uint8_t>(32 / lanes)}, lanes);
               const Type b = packed({f.type(1).format.kind, 8}, 4);
               const Type sum = scalar(a.format.is_signed() || b.format.is_signed() ? s32 : u32);
               const int first = f.has("hi") ? 2 : 0;
-              return whole(sum, {a, b, sum}, [=](const Terms& x) { return dot_product(a, x[0], b, x[1], first, x[2]); });
+              return whole(sum, {a, b, sum},
+                           [=](const Terms& x) { return dot_product(a, x[0], b, x[1], first, x[2]); });
             });
 
   // CUDA has no builtin for the forms of mixed signedness.

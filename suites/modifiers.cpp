@@ -33,18 +33,29 @@ const Arithmetic& arithmetic_named(std::string_view opcode) {
 Clamp clamp_of(const Form& form) { return form.pick<Clamp>({{"sat", Clamp::unit}, {"relu", Clamp::relu}}); }
 
 Draft extremum(const Form& form, Type type) {
-  const Extremum mode{type.format, form.opcode() == "max", form.has("ftz"), form.has("NaN"), form.has("abs"), form.has("xorsign")};
+  const Extremum mode{type.format,     form.opcode() == "max", form.has("ftz"),
+                      form.has("NaN"), form.has("abs"),        form.has("xorsign")};
   const bool ternary = form.has("3") || (mode.absolute && !mode.xor_sign);
-  return each_lane(type, times(ternary ? 3 : 2, type), [mode](const Terms& x) { return float_extremum(mode, x); });
+  return each_lane(type, times(ternary ? 3 : 2, type),
+                   [mode](const Terms& x) { return float_extremum(mode, x); });
 }
 
 }  // namespace
 
 Relation relation_named(std::string_view name) {
   using enum Relation;
-  static const std::map<std::string_view, Relation> ordered{
-      {"eq", equal}, {"ne", less | greater}, {"lt", less}, {"le", less | equal}, {"gt", greater}, {"ge", greater | equal},
-      {"lo", less}, {"ls", less | equal}, {"hi", greater}, {"hs", greater | equal}, {"num", less | equal | greater}, {"nan", unordered}};
+  static const std::map<std::string_view, Relation> ordered{{"eq", equal},
+                                                            {"ne", less | greater},
+                                                            {"lt", less},
+                                                            {"le", less | equal},
+                                                            {"gt", greater},
+                                                            {"ge", greater | equal},
+                                                            {"lo", less},
+                                                            {"ls", less | equal},
+                                                            {"hi", greater},
+                                                            {"hs", greater | equal},
+                                                            {"num", less | equal | greater},
+                                                            {"nan", unordered}};
   return name.ends_with('u') ? ordered.at(name.substr(0, 2)) | unordered : ordered.at(name);
 }
 
@@ -54,7 +65,9 @@ Boolean boolean_of(const Form& form) {
 
 Excess excess_of(const Form& form) { return form.has("wrap") ? Excess::wrap : Excess::clamp; }
 
-FloatMode float_mode(const Form& form, Format format) { return {format, form.rounding(), form.has("ftz"), clamp_of(form)}; }
+FloatMode float_mode(const Form& form, Format format) {
+  return {format, form.rounding(), form.has("ftz"), clamp_of(form)};
+}
 
 Conversion conversion_of(const Form& form, Format to, Format from) {
   const bool to_integral = form.has("rni") || form.has("rzi") || form.has("rmi") || form.has("rpi");
@@ -73,30 +86,36 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
   std::vector<Type> operands = times(arithmetic.arity, narrow.is_float() ? scalar(narrow) : type);
   operands.back() = type;
   const bool rounds_explicitly = form.has("rn") || mode.rounding != Rounding::nearest_even;
-  return each_lane(type, operands, [&arithmetic, mode, narrow](Terms x) {
-           for (std::size_t i = 0; narrow.is_float() && i + 1 < x.size(); ++i) x[i] = convert({narrow, mode.format}, x[i]).value;
-           return arithmetic.compute(mode, x);
-         })
+  return each_lane(type, operands,
+                   [&arithmetic, mode, narrow](Terms x) {
+                     for (std::size_t i = 0; narrow.is_float() && i + 1 < x.size(); ++i)
+                       x[i] = convert({narrow, mode.format}, x[i]).value;
+                     return arithmetic.compute(mode, x);
+                   })
       .shape(arithmetic.shape)
       .contractible(arithmetic.arity == 2 && !rounds_explicitly);
 }
 
 Draft conversion(const Conversion& mode, Type result, Type operand) {
-  return each_lane(result, {operand}, [mode](const Terms& x) { return convert(mode, x[0]); }).shape(Shape::conversion);
+  return each_lane(result, {operand}, [mode](const Terms& x) { return convert(mode, x[0]); })
+      .shape(Shape::conversion);
 }
 
-std::string call_with(const Form& form, std::initializer_list<std::string_view> casts, std::string_view more) {
+std::string call_with(const Form& form, std::initializer_list<std::string_view> casts,
+                      std::string_view more) {
   std::string code = "@0 = " + std::string(form.opcode()) + "(";
   int operand = 0;
   for (const std::string_view cast : casts) {
     const std::string value = "$" + std::to_string(operand);
-    code += (operand++ == 0 ? "" : ", ") + (cast.empty() ? value : "as<" + std::string(cast) + ">(" + value + ")");
+    code += (operand++ == 0 ? "" : ", ") +
+            (cast.empty() ? value : "as<" + std::string(cast) + ">(" + value + ")");
   }
   return code.append(more.empty() ? "" : ", ").append(more).append(");");
 }
 
 std::string_view cuda_rounding(const Form& form) {
-  return form.pick<std::string_view>({{"rz", "cudaRoundZero"}, {"rd", "cudaRoundMinInf"}, {"ru", "cudaRoundPosInf"}}, "cudaRoundNearest");
+  return form.pick<std::string_view>(
+      {{"rz", "cudaRoundZero"}, {"rd", "cudaRoundMinInf"}, {"ru", "cudaRoundPosInf"}}, "cudaRoundNearest");
 }
 
 }  // namespace intrincheck::suites

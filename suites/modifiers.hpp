@@ -30,7 +30,8 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow = {});
 Draft conversion(const Conversion& mode, Type result, Type operand);
 
 /// Calls a builtin with its operands cast to these C types, and with more arguments after them.
-std::string call_with(const Form& form, std::initializer_list<std::string_view> casts, std::string_view more = "");
+std::string call_with(const Form& form, std::initializer_list<std::string_view> casts,
+                      std::string_view more = "");
 
 /// The cudaRoundMode for a form's rounding.
 std::string_view cuda_rounding(const Form& form);

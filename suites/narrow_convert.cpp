@@ -9,7 +9,8 @@ namespace {
 constexpr Targets blackwell{.first = sm(100), .specific = true};
 constexpr Targets stochastic_targets{sm(100), sm(103), true};
 constexpr std::string_view rule =
-    "rounded once; .satfinite stops at the largest number, .relu at 0, and the first operand goes highest (PTX ISA 9.7.9.21)";
+    "rounded once; .satfinite stops at the largest number, .relu at 0, and the first operand goes highest "
+    "(PTX ISA 9.7.9.21)";
 
 Targets targets_of(const Form& f) {
   if (f.has("rs")) return stochastic_targets;
@@ -27,30 +28,37 @@ Outcome convert_lane(const Conversion& mode, const Term& a) {
 }
 
 Draft lanes_converted(const Conversion& mode, Type result, Type source) {
-  return each_lane(result, {source}, [mode](const Terms& x) { return convert_lane(mode, x[0]); }).shape(Shape::conversion);
+  return each_lane(result, {source}, [mode](const Terms& x) { return convert_lane(mode, x[0]); })
+      .shape(Shape::conversion);
 }
 
 /// One scalar operand for each lane of the result, the highest lane first; then, for .rs, the random bits.
 Draft gathered(const Conversion& mode, Type result, bool stochastic = false) {
   std::vector<Type> operands = times(result.lanes, scalar(mode.from));
-  if (stochastic) operands.push_back(packed(unsigned_format(result.format == f16 ? 13 : 16), 2).in_register(32));
-  return whole(result, operands, [=](const Terms& x) {
-           Outcomes lanes;
-           for (int lane = 0; lane < result.lanes; ++lane) {
-             const Term& a = x[static_cast<std::size_t>(result.lanes - 1 - lane)];
-             if (!stochastic) {
-               lanes.push_back(convert_lane(mode, a));
-             } else {
-               lanes.push_back(result.lanes == 2 ? convert_stochastic(mode, a, field(x.back(), 16 * lane, 16)) : convert_stochastic(mode, a));
-             }
-           }
-           return join(lanes, result.stride());
-         }).shape(Shape::conversion);
+  if (stochastic)
+    operands.push_back(packed(unsigned_format(result.format == f16 ? 13 : 16), 2).in_register(32));
+  return whole(result, operands,
+               [=](const Terms& x) {
+                 Outcomes lanes;
+                 for (int lane = 0; lane < result.lanes; ++lane) {
+                   const Term& a = x[static_cast<std::size_t>(result.lanes - 1 - lane)];
+                   if (!stochastic) {
+                     lanes.push_back(convert_lane(mode, a));
+                   } else {
+                     lanes.push_back(result.lanes == 2
+                                         ? convert_stochastic(mode, a, field(x.back(), 16 * lane, 16))
+                                         : convert_stochastic(mode, a));
+                   }
+                 }
+                 return join(lanes, result.stride());
+               })
+      .shape(Shape::conversion);
 }
 
 Draft narrow_conversion(const Form& f) {
   const Conversion mode = conversion_of(f, f.type(0).format, f.type(1).format);
-  Draft op = f.type(0).lanes == f.type(1).lanes ? lanes_converted(mode, f.type(0), f.type(1)) : gathered(mode, f.type(0), f.has("rs"));
+  Draft op = f.type(0).lanes == f.type(1).lanes ? lanes_converted(mode, f.type(0), f.type(1))
+                                                : gathered(mode, f.type(0), f.has("rs"));
   if (f.type(0).lanes == 4) op.code(f.name() + " @0, {$0, $1, $2, $3}, $4;");
   return op.only_on(targets_of(f));
 }
@@ -61,19 +69,24 @@ Draft to_tf32(const Form& f) {
   const Conversion mode = conversion_of(f, tf32, f32);
   Draft op = whole(scalar(f32), {scalar(f32)}, [mode](const Terms& x) {
     const Outcome narrow = convert(mode, x[0]);
-    return Outcome(narrow.value << padding, narrow.other << padding, (narrow.open << padding) | select(narrow.open, low_mask(padding), 0));
+    return Outcome(narrow.value << padding, narrow.other << padding,
+                   (narrow.open << padding) | select(narrow.open, low_mask(padding), 0));
   });
   op.op().target = tf32;
-  if (f.has("rna")) op.traced([mode](const Terms& x) { return Outcomes{traced_tf32_away(x[0], mode.keeps_finite)}; });
+  if (f.has("rna"))
+    op.traced([mode](const Terms& x) { return Outcomes{traced_tf32_away(x[0], mode.keeps_finite)}; });
   return op.shape(Shape::conversion).only_on(targets_of(f));
 }
 
 void declare_instructions(Table& table) {
   table.ptx("cvt.{rn,rz}{,.relu}{,.satfinite}.tf32.f32 cvt.rna{,.satfinite}.tf32.f32", rule, to_tf32);
   table.ptx(
-      "cvt.{rn,rz}.{relu,satfinite,relu.satfinite}.{f16,bf16}.f32 cvt.{rn,rz,rs}{,.relu}{,.satfinite}.{f16x2,bf16x2}.f32 "
-      "cvt.rn{,.relu}.satfinite.{e4m3x2,e5m2x2,e2m1x2,e2m3x2,e3m2x2}.f32 cvt.rn{,.relu}.satfinite.{e4m3x2,e5m2x2,e2m1x2}.f16x2 "
-      "cvt.rs{,.relu}.satfinite.{e4m3x4,e5m2x4,e2m1x4,e2m3x4,e3m2x4}.f32 cvt.rn{,.relu}.f16x2.{e4m3x2,e5m2x2,e2m1x2,e2m3x2,e3m2x2} "
+      "cvt.{rn,rz}.{relu,satfinite,relu.satfinite}.{f16,bf16}.f32 "
+      "cvt.{rn,rz,rs}{,.relu}{,.satfinite}.{f16x2,bf16x2}.f32 "
+      "cvt.rn{,.relu}.satfinite.{e4m3x2,e5m2x2,e2m1x2,e2m3x2,e3m2x2}.f32 "
+      "cvt.rn{,.relu}.satfinite.{e4m3x2,e5m2x2,e2m1x2}.f16x2 "
+      "cvt.rs{,.relu}.satfinite.{e4m3x4,e5m2x4,e2m1x4,e2m3x4,e3m2x4}.f32 "
+      "cvt.rn{,.relu}.f16x2.{e4m3x2,e5m2x2,e2m1x2,e2m3x2,e3m2x2} "
       "cvt.{rz,rp}{,.satfinite}.ue8m0x2.{f32,bf16x2} cvt.rn.bf16x2.ue8m0x2",
       rule, narrow_conversion);
 }
@@ -86,10 +99,11 @@ struct Source {
   std::string_view pair_cast;
 };
 
-constexpr std::array<Source, 4> sources{{{"float", "float2", f32, "", ""},
-                                         {"double", "double2", f64, "", ""},
-                                         {"halfraw", "halfraw2", f16, "__half_raw", "__half2_raw"},
-                                         {"bfloat16raw", "bfloat16raw2", bf16, "__nv_bfloat16_raw", "__nv_bfloat162_raw"}}};
+constexpr std::array<Source, 4> sources{
+    {{"float", "float2", f32, "", ""},
+     {"double", "double2", f64, "", ""},
+     {"halfraw", "halfraw2", f16, "__half_raw", "__half2_raw"},
+     {"bfloat16raw", "bfloat16raw2", bf16, "__nv_bfloat16_raw", "__nv_bfloat162_raw"}}};
 
 Type storage(Format format, int lanes) {
   const Type type = packed(format, lanes);
@@ -112,7 +126,9 @@ Draft narrowing_builtin(const Form& f, const Source& source, Format to, const st
   Conversion mode = conversion_of(f, to, source.format);
   mode.keeps_finite = !f.has("nosat");
   if (lanes == 2 && source.format == f64) {
-    return gathered(mode, storage(to, 2)).header(header_for(to)).code("@0 = " + std::string(f.opcode()) + "(make_double2($1, $0), " + settings + ");");
+    return gathered(mode, storage(to, 2))
+        .header(header_for(to))
+        .code("@0 = " + std::string(f.opcode()) + "(make_double2($1, $0), " + settings + ");");
   }
   return lanes_converted(mode, storage(to, lanes), packed(source.format, lanes))
       .header(header_for(to))
@@ -121,24 +137,39 @@ Draft narrowing_builtin(const Form& f, const Source& source, Format to, const st
 
 void declare_narrowing_builtins(Table& table, const Source& source) {
   const auto names = [&](const std::string& kind, const std::string& variants, std::string_view pair_name) {
-    return "__nv_cvt_" + std::string(source.scalar_name) + "_to_" + kind + variants + " __nv_cvt_" + std::string(pair_name) + "_to_" + kind + "x2" + variants;
+    return "__nv_cvt_" + std::string(source.scalar_name) + "_to_" + kind + variants + " __nv_cvt_" +
+           std::string(pair_name) + "_to_" + kind + "x2" + variants;
   };
-  const auto saturation = [](const Form& f) -> std::string { return f.has("nosat") ? "__NV_NOSAT" : "__NV_SATFINITE"; };
+  const auto saturation = [](const Form& f) -> std::string {
+    return f.has("nosat") ? "__NV_NOSAT" : "__NV_SATFINITE";
+  };
   table.cuda(names("fp8", ".{e4m3,e5m2}.{nosat,satfinite}", source.pair_name),
-             "rounded to nearest even; an overflow gives the largest number, or without saturation infinity or NaN (cuda_fp8.h)", [&](const Form& f) {
+             "rounded to nearest even; an overflow gives the largest number, or without saturation infinity "
+             "or NaN (cuda_fp8.h)",
+             [&](const Form& f) {
                const Format to = f.type().format;
-               return narrowing_builtin(f, source, to, saturation(f) + ", " + interpretation(to));
+               Draft op = narrowing_builtin(f, source, to, saturation(f) + ", " + interpretation(to));
+               if (f.has("satfinite") && (source.format == f32 || source.format == f16))
+                 op.selects("cvt.rn.satfinite." + name_of(to) + "x2.*", 89);
+               return op;
              });
-  table.cuda(names("fp6", ".{e2m3,e3m2}.{rn,rz}", source.pair_name) + " " + names("fp4", ".e2m1.{rn,rz}", source.pair_name),
-             "rounded and saturated; a NaN gives the largest positive number (cuda_fp6.h and cuda_fp4.h)", [&](const Form& f) {
+  table.cuda(names("fp6", ".{e2m3,e3m2}.{rn,rz}", source.pair_name) + " " +
+                 names("fp4", ".e2m1.{rn,rz}", source.pair_name),
+             "rounded and saturated; a NaN gives the largest positive number (cuda_fp6.h and cuda_fp4.h)",
+             [&](const Form& f) {
                const Format to = f.type().format;
-               return narrowing_builtin(f, source, to, interpretation(to) + ", " + std::string(cuda_rounding(f)));
+               return narrowing_builtin(f, source, to,
+                                        interpretation(to) + ", " + std::string(cuda_rounding(f)));
              });
   if (source.format == f16) return;
-  table.cuda(names("e8m0", ".{nosat,satfinite}.{rz,ru}", source.format == bf16 ? "bfloat162raw" : source.pair_name),
-             "the power of two next to the magnitude, at least 2^-127; an overflow saturates or gives NaN (cuda_fp8.h)", [&](const Form& f) {
-               return narrowing_builtin(f, source, type_named("ue8m0").format, saturation(f) + ", " + std::string(cuda_rounding(f)));
-             });
+  table.cuda(
+      names("e8m0", ".{nosat,satfinite}.{rz,ru}", source.format == bf16 ? "bfloat162raw" : source.pair_name),
+      "the power of two next to the magnitude, at least 2^-127; an overflow saturates or gives NaN "
+      "(cuda_fp8.h)",
+      [&](const Form& f) {
+        return narrowing_builtin(f, source, type_named("ue8m0").format,
+                                 saturation(f) + ", " + std::string(cuda_rounding(f)));
+      });
 }
 
 void declare_widening_builtins(Table& table) {
@@ -152,7 +183,8 @@ void declare_widening_builtins(Table& table) {
         .code(call_with(f, {""}, is_scale ? "" : interpretation(from)));
   };
   table.cuda(
-      "__nv_cvt_fp8{_to_halfraw,x2_to_halfraw2}.{e4m3,e5m2} __nv_cvt_fp6{_to_halfraw,x2_to_halfraw2}.{e2m3,e3m2} "
+      "__nv_cvt_fp8{_to_halfraw,x2_to_halfraw2}.{e4m3,e5m2} "
+      "__nv_cvt_fp6{_to_halfraw,x2_to_halfraw2}.{e2m3,e3m2} "
       "__nv_cvt_fp4{_to_halfraw,x2_to_halfraw2}.e2m1 __nv_cvt_e8m0{_to_bf16raw,x2_to_bf162raw}",
       "the same value in the wider format (cuda_fp8.h, cuda_fp6.h and cuda_fp4.h)", widening);
 }

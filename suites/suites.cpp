@@ -9,9 +9,10 @@ const Catalog& catalog() {
   static const Catalog* const all = [] {
     auto* ops = new Catalog;
     // A family with twins comes after the one that declares their instructions.
-    for (const auto declare : {declare_dot, declare_integer, declare_division, declare_carry, declare_bits, declare_logic,
-                               declare_floating, declare_compare, declare_convert, declare_narrow_convert, declare_half,
-                               declare_half_convert, declare_video, declare_simd_in_word, declare_dpx}) {
+    for (const auto declare :
+         {declare_dot, declare_integer, declare_division, declare_carry, declare_bits, declare_logic,
+          declare_floating, declare_compare, declare_convert, declare_narrow_convert, declare_half,
+          declare_half_convert, declare_video, declare_simd_in_word, declare_dpx}) {
       declare(*ops);
     }
     return ops;
@@ -30,7 +31,8 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
     }
   }
   if (names.empty() && !patterns.empty()) return programs;
-  for (const Op* op : catalog().select(names, paths)) std::ranges::move(programs_for(*op), std::back_inserter(programs));
+  for (const Op* op : catalog().select(names, paths))
+    std::ranges::move(programs_for(*op), std::back_inserter(programs));
   return programs;
 }
 

@@ -9,8 +9,8 @@ namespace intrincheck::suites {
 /// Every op.
 const Catalog& catalog();
 
-/// The programs on these paths that the patterns ask for; all of them if there is no pattern. A pattern with a
-/// parenthesis is an expression. Throws UserError.
+/// The programs on these paths that the patterns ask for; all of them if there is no pattern. A pattern with
+/// a parenthesis is an expression. Throws UserError.
 std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths);
 
 void declare_dot(Catalog& catalog);

@@ -20,7 +20,10 @@ class Options {
     return *this;
   }
 
-  Options& patterns() { return words("PATTERN", "Names of ops or families, globs over them, or expressions; all ops if none is given", 0); }
+  Options& patterns() {
+    return words("PATTERN",
+                 "Names of ops or families, globs over them, or expressions; all ops if none is given", 0);
+  }
 
   Options& scope() {
     list("--path", to_.paths, "PATHS", "asm, builtin or ir, separated by commas")->delimiter(',');
@@ -40,39 +43,57 @@ class Options {
 
   Options& tools() {
     const std::map<ToolKind, std::string> help{
-        {ToolKind::nvrtc, "The NVRTC library, or its toolkit's folder"}, {ToolKind::nvcc, "Compile CUDA source with this nvcc"},
-        {ToolKind::clang, "Compile CUDA source with this clang"},         {ToolKind::opt, "The opt to run before llc, or none"},
-        {ToolKind::llc, "Compile the ir path with this llc"},             {ToolKind::ptxas, "Assemble PTX with this ptxas, or with jit for the driver's"}};
+        {ToolKind::nvrtc, "The NVRTC library, or its toolkit's folder"},
+        {ToolKind::nvcc, "Compile CUDA source with this nvcc"},
+        {ToolKind::clang, "Compile CUDA source with this clang"},
+        {ToolKind::opt, "The opt to run before llc, or none"},
+        {ToolKind::llc, "Compile the ir path with this llc"},
+        {ToolKind::ptxas, "Assemble PTX with this ptxas, or with jit for the driver's"}};
     for (const auto& [kind, text] : help) {
       const std::string name = "--" + std::string(name_of(kind));
       const std::string group = "Tools (repeat an option to run a matrix)";
       list(name, to_.tools.programs[kind], "PROGRAM", text)->group(group);
-      list(name + "-flags", to_.tools.flags[kind], "FLAGS", "Extra flags, as in " + name + "-flags='-x -y'")->group(group);
+      list(name + "-flags", to_.tools.flags[kind], "FLAGS", "Extra flags, as in " + name + "-flags='-x -y'")
+          ->group(group);
     }
-    app_.add_option("--time-limit", to_.time_limit, "How long a compiler or a kernel may take")->type_name("SECONDS")->check(CLI::Range(1, 86400).description(""))->capture_default_str();
+    app_.add_option("--time-limit", to_.time_limit, "How long a compiler or a kernel may take")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(1, 86400).description(""))
+        ->capture_default_str();
     return jobs();
   }
 
   Options& jobs() {
-    app_.add_option("-j,--jobs", to_.jobs, "How many cores to use; all by default")->type_name("N")->check(CLI::Range(1, 4096).description(""));
+    app_.add_option("-j,--jobs", to_.jobs, "How many cores to use; all by default")
+        ->type_name("N")
+        ->check(CLI::Range(1, 4096).description(""));
     return *this;
   }
 
   Options& tier(const std::string& help) {
-    app_.add_option("--tier", to_.tier, help)->type_name("")->check(CLI::IsMember({"quick", "full"}))->capture_default_str();
+    app_.add_option("--tier", to_.tier, help)
+        ->type_name("")
+        ->check(CLI::IsMember({"quick", "full"}))
+        ->capture_default_str();
     return *this;
   }
 
   Options& seed() { return number("--seed", to_.seed, "The seed of the random cases"); }
-  Options& device(const std::string& help = "A GPU's number, or model to evaluate the PTX on the CPU") { return value("--device", to_.device, "DEVICE", help); }
+  Options& device(const std::string& help = "A GPU's number, or model to evaluate the PTX on the CPU") {
+    return value("--device", to_.device, "DEVICE", help);
+  }
 
   template <class T>
   Options& number(const std::string& name, T& target, const std::string& help) {
     const auto digits_only = [](const std::string& text) {
-      const bool is_number = !text.empty() && text.size() < 20 && text.find_first_not_of("0123456789") == std::string::npos;
+      const bool is_number =
+          !text.empty() && text.size() < 20 && text.find_first_not_of("0123456789") == std::string::npos;
       return is_number ? std::string() : "'" + text + "' is not a whole number below 10^19";
     };
-    app_.add_option_function<std::string>(name, [&target](const std::string& text) { target = std::stoull(text); }, help)->type_name("N")->check(digits_only);
+    app_.add_option_function<std::string>(
+            name, [&target](const std::string& text) { target = std::stoull(text); }, help)
+        ->type_name("N")
+        ->check(digits_only);
     return *this;
   }
 
@@ -89,7 +110,8 @@ class Options {
 
  private:
   template <class T>
-  CLI::Option* list(const std::string& name, std::vector<T>& target, const std::string& type, const std::string& help) {
+  CLI::Option* list(const std::string& name, std::vector<T>& target, const std::string& type,
+                    const std::string& help) {
     return app_.add_option(name, target, help)->type_name(type)->allow_extra_args(false);
   }
 
@@ -98,30 +120,69 @@ class Options {
 };
 
 void declare_commands(CLI::App& app, Arguments& a) {
-  const auto command = [&](const std::string& name, const std::string& description) { return Options(app, a, name, description); };
+  const auto command = [&](const std::string& name, const std::string& description) {
+    return Options(app, a, name, description);
+  };
   command("run", "Compile, run and judge ops")
-      .patterns().scope().tier("full adds exhaustive and structured sweeps").device().seed()
+      .patterns()
+      .scope()
+      .tier("full adds exhaustive and structured sweeps")
+      .device()
+      .seed()
       .value("--ledger", a.ledger, "FILE", "Use this ledger in place of the shipped one")
-      .known_issues().reports().tools();
+      .known_issues()
+      .reports()
+      .tools();
   command("compile", "Compile ops and check instruction selection; needs no GPU")
-      .patterns().scope().tier("full compiles the sweep kernels too").known_issues().reports().tools();
+      .patterns()
+      .scope()
+      .tier("full compiles the sweep kernels too")
+      .known_issues()
+      .reports()
+      .tools();
   command("list", "List ops: the name, then the CUDA names, separated by tabs")
-      .patterns().scope().flag("--missing", a.missing, "List the installed toolkit's numeric intrinsics that have no test")
+      .patterns()
+      .scope()
+      .flag("--missing", a.missing, "List the installed toolkit's numeric intrinsics that have no test")
       .value("--json", a.json, "FILE", "Write the list as JSON, with types, targets and rules");
   command("eval", "Show what the reference allows for one case")
-      .words("CASE", "An op or an expression, then its operands: bit patterns such as 0x3c00, or decimal numbers", 1)
-      .scope().known_issues().value("--json", a.json, "FILE", "Write the answer as JSON");
+      .words("CASE",
+             "An op or an expression, then its operands: bit patterns such as 0x3c00, or decimal numbers", 1)
+      .scope()
+      .known_issues()
+      .value("--json", a.json, "FILE", "Write the answer as JSON");
   command("verify", "Judge results that were made elsewhere")
-      .words("FILE", "Lines of 'op operand... -> result'; - is standard input", 1, 1).scope().known_issues().reports().jobs();
+      .words("FILE", "Lines of 'op operand... -> result'; - is standard input", 1, 1)
+      .scope()
+      .known_issues()
+      .reports()
+      .jobs();
   command("record", "Write what a GPU returns, in the format that verify reads")
-      .patterns().scope().device("A GPU's number").seed().number("--cases", a.cases, "How many cases for each op; 32 by default")
-      .value("-o,--output", a.output, "FILE", "Where to write; standard output by default").tools();
+      .patterns()
+      .scope()
+      .device("A GPU's number")
+      .seed()
+      .number("--cases", a.cases, "How many cases for each op; 32 by default")
+      .value("-o,--output", a.output, "FILE", "Where to write; standard output by default")
+      .tools();
   command("mutate", "Plant faults in the kernels, and count how many the quick tier catches")
-      .patterns().scope().device().seed().number("--per-op", a.per_op, "How many faults for each op: 3 by default, 0 for all").known_issues().tools();
-  command("ledger", "Make the digests that sweeps are compared with; needs no GPU, and resumes if interrupted")
-      .patterns().value("-o,--output", a.output, "FILE", "Write the ledger")
+      .patterns()
+      .scope()
+      .device()
+      .seed()
+      .number("--per-op", a.per_op, "How many faults for each op: 3 by default, 0 for all")
+      .known_issues()
+      .tools();
+  command("ledger",
+          "Make the digests that sweeps are compared with; needs no GPU, and resumes if interrupted")
+      .patterns()
+      .value("-o,--output", a.output, "FILE", "Write the ledger")
       .value("--ledger", a.ledger, "FILE", "Start from this ledger in place of the shipped one")
-      .number("--check", a.check, "Make nothing: check that no entry is missing, and work out this many again").seed().known_issues().jobs();
+      .number("--check", a.check,
+              "Make nothing: check that no entry is missing, and work out this many again")
+      .seed()
+      .known_issues()
+      .jobs();
 }
 
 }  // namespace
@@ -141,7 +202,8 @@ std::optional<Arguments> parse_arguments(std::span<char* const> words) {
   } catch (const CLI::ParseError& error) {
     throw UserError(printable(error.what()) + " (see intrincheck --help)");
   }
-  if (app.get_subcommands().empty()) throw UserError("a command is needed, such as run, compile or list (see intrincheck --help)");
+  if (app.get_subcommands().empty())
+    throw UserError("a command is needed, such as run, compile or list (see intrincheck --help)");
   arguments.command = app.get_subcommands().front()->get_name();
   return arguments;
 }

@@ -20,11 +20,17 @@ Json names_of(const std::vector<Type>& types) {
 }
 
 Json json_of(const Op& op) {
-  Json json{{"op", op.name}, {"id", op.id}, {"path", name_of(op.path)}, {"family", op.family},
-            {"operands", names_of(op.operands)}, {"results", names_of(op.results)}, {"rule", op.rule}};
+  Json json{{"op", op.name},
+            {"id", op.id},
+            {"path", name_of(op.path)},
+            {"family", op.family},
+            {"operands", names_of(op.operands)},
+            {"results", names_of(op.results)},
+            {"rule", op.rule}};
   for (const Arch arch : default_archs()) {
     const bool is_library = op.selection.instruction.empty();
-    const char* const lowering = is_library ? "library" : (arch >= op.selection.since ? "native" : "emulated");
+    const char* const lowering =
+        is_library ? "library" : (arch >= op.selection.since ? "native" : "emulated");
     json["targets"][name_of(arch)] = op.targets.includes(arch) ? lowering : "absent";
   }
   if (!op.selection.instruction.empty()) json["instruction"] = op.selection.instruction;
@@ -40,7 +46,8 @@ Exit list_missing(const Arguments& arguments) {
     text += intrinsic.name + "\t" + intrinsic.header + "\n";
     entries.push_back({{"name", intrinsic.name}, {"header", intrinsic.header}});
   }
-  if (!arguments.json.empty()) write_file(arguments.json, laid_out({{"format_version", format_version}, {"missing", entries}}));
+  if (!arguments.json.empty())
+    write_file(arguments.json, laid_out({{"format_version", format_version}, {"missing", entries}}));
   print(text);
   return Exit::ok;
 }
@@ -51,7 +58,10 @@ Exit list_command(const Arguments& arguments) {
   if (arguments.missing) return list_missing(arguments);
   const std::vector<Arch> archs = named_archs(arguments);
   std::vector<const Op*> ops = suites::catalog().select(arguments.words, named_paths(arguments));
-  std::erase_if(ops, [&](const Op* op) { return !archs.empty() && std::ranges::none_of(archs, [&](Arch arch) { return op->targets.includes(arch); }); });
+  std::erase_if(ops, [&](const Op* op) {
+    return !archs.empty() &&
+           std::ranges::none_of(archs, [&](Arch arch) { return op->targets.includes(arch); });
+  });
 
   std::vector<std::vector<std::string_view>> lines;
   std::unordered_map<std::string_view, std::size_t> line_of;
@@ -59,7 +69,8 @@ Exit list_command(const Arguments& arguments) {
     const auto [entry, is_new] = line_of.try_emplace(op->name, lines.size());
     if (is_new) lines.push_back({op->name});
     std::vector<std::string_view>& line = lines[entry->second];
-    if (op->path == Path::builtin && std::find(line.begin() + 1, line.end(), op->cuda_name()) == line.end()) line.push_back(op->cuda_name());
+    if (op->path == Path::builtin && std::find(line.begin() + 1, line.end(), op->cuda_name()) == line.end())
+      line.push_back(op->cuda_name());
   }
   std::string text;
   for (const auto& line : lines) {

@@ -18,13 +18,16 @@ namespace intrincheck::cli {
 namespace {
 
 /// A seeded choice of the cases, spread evenly over the edges and the random draws.
-std::string sampled_lines(const Program& program, const Rows& inputs, const Columns& results, std::size_t wanted, Seed seed) {
+std::string sampled_lines(const Program& program, const Rows& inputs, const Columns& results,
+                          std::size_t wanted, Seed seed) {
   const std::size_t count = std::min(wanted, inputs.count);
   Random random(seed, hash64(program.name()));
   std::string lines;
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t first = i * inputs.count / count;
-    lines += vector_line(program, inputs, results, first + random.below(((i + 1) * inputs.count / count) - first)) + "\n";
+    lines += vector_line(program, inputs, results,
+                         first + random.below(((i + 1) * inputs.count / count) - first)) +
+             "\n";
   }
   return lines;
 }
@@ -32,13 +35,15 @@ std::string sampled_lines(const Program& program, const Rows& inputs, const Colu
 }  // namespace
 
 Exit record_command(const Arguments& arguments) {
-  if (arguments.device == "model") throw UserError("record needs a GPU: the model's results are the reference's own");
+  if (arguments.device == "model")
+    throw UserError("record needs a GPU: the model's results are the reference's own");
   if (arguments.cases == 0) throw UserError("--cases must be at least 1");
   if (!arguments.output.empty()) check_writable(arguments.output);
   Context context(suites::catalog());
   configure(context, arguments);
   std::vector<Program> programs = chosen_programs(arguments, compiled_paths(arguments));
-  std::erase_if(programs, [&](const Program& program) { return arguments.words.empty() && !program.is_plain(); });
+  std::erase_if(programs,
+                [&](const Program& program) { return arguments.words.empty() && !program.is_plain(); });
   named_arch(arguments);
   const std::unique_ptr<Device> device = chosen_device(arguments);
   std::vector<Toolchain> toolchains = chosen_toolchains(arguments, programs, context);
@@ -46,7 +51,8 @@ Exit record_command(const Arguments& arguments) {
 
   std::map<const Job*, std::string> lines;
   for (const Job& job : plan.jobs) lines[&job];
-  run_plan(plan, *device, context, {.observed = [&](const Job& job, const Rows& inputs, const Columns& results) {
+  run_plan(plan, *device, context,
+           {.observed = [&](const Job& job, const Rows& inputs, const Columns& results) {
              lines.at(&job) = sampled_lines(*job.program, inputs, results, arguments.cases, context.seed);
            }});
 
@@ -73,7 +79,8 @@ Exit mutate_command(const Arguments& arguments) {
   Context context(suites::catalog());
   configure(context, arguments);
   std::vector<Path> paths = compiled_paths(arguments);
-  if (std::erase(paths, Path::ir) > 0) throw UserError("mutate plants faults on the asm and builtin paths only");
+  if (std::erase(paths, Path::ir) > 0)
+    throw UserError("mutate plants faults on the asm and builtin paths only");
   const std::vector<const Op*> ops = context.catalog.select(arguments.words, paths);
   named_arch(arguments);
   const std::unique_ptr<Device> device = chosen_device(arguments);
@@ -87,13 +94,15 @@ Exit mutate_command(const Arguments& arguments) {
   if (harmful == 0) throw UserError("no fault that changes a result could be planted in these ops");
   for (const std::string& survivor : score.survivors) print("survived  " + survivor + "\n");
   const double percent = 100.0 * static_cast<double>(score.caught) / static_cast<double>(harmful);
-  print(fmt::format("{} planted on {}: {} change no result, {} could not run\ncaught {} of {} ({:.3f}%)\n", counted(mutants.size(), "fault"),
-                    device->info().name, with_commas(score.harmless), with_commas(score.untested), with_commas(score.caught), with_commas(harmful), percent));
+  print(fmt::format("{} planted on {}: {} change no result, {} could not run\ncaught {} of {} ({:.3f}%)\n",
+                    counted(mutants.size(), "fault"), device->info().name, with_commas(score.harmless),
+                    with_commas(score.untested), with_commas(score.caught), with_commas(harmful), percent));
   return percent >= required_percent ? Exit::ok : Exit::failure;
 }
 
 Exit ledger_command(const Arguments& arguments) {
-  if (arguments.check && !arguments.output.empty()) throw UserError("--check writes nothing, so it does not go with --output");
+  if (arguments.check && !arguments.output.empty())
+    throw UserError("--check writes nothing, so it does not go with --output");
   if (!arguments.output.empty()) check_writable(arguments.output);
   Context context(suites::catalog());
   configure(context, arguments);
@@ -101,9 +110,11 @@ Exit ledger_command(const Arguments& arguments) {
   const std::vector<Program> programs = chosen_programs(arguments, compiled_paths(arguments));
   const LedgerContents contents(programs, context.known);
   const std::size_t missing = contents.missing_from(context.ledger);
-  print(fmt::format("{} entries, of which {} missing or stale\n", with_commas(contents.keys().size()), with_commas(missing)));
+  print(fmt::format("{} entries, of which {} missing or stale\n", with_commas(contents.keys().size()),
+                    with_commas(missing)));
   if (arguments.check) {
-    const std::vector<std::string> differing = contents.recheck(context.ledger, *arguments.check, context.seed);
+    const std::vector<std::string> differing =
+        contents.recheck(context.ledger, *arguments.check, context.seed);
     for (const std::string& name : differing) print("differs  " + name + "\n");
     print(fmt::format("{} worked out again, of which {} differ\n", *arguments.check, differing.size()));
     return missing == 0 && differing.empty() ? Exit::ok : Exit::failure;

@@ -34,7 +34,9 @@ std::vector<T> parse_each(const std::vector<std::string>& names, T (*parse)(std:
 
 }  // namespace
 
-std::vector<Path> named_paths(const Arguments& arguments) { return arguments.paths.empty() ? all_paths() : parse_each(arguments.paths, parse_path); }
+std::vector<Path> named_paths(const Arguments& arguments) {
+  return arguments.paths.empty() ? all_paths() : parse_each(arguments.paths, parse_path);
+}
 
 std::vector<Path> compiled_paths(const Arguments& arguments) {
   std::vector<Path> paths = named_paths(arguments);
@@ -54,9 +56,11 @@ void configure(Context& context, const Arguments& arguments) {
   if (!arguments.json.empty()) check_writable(arguments.json);
   if (arguments.jobs > 0) limit_threads(arguments.jobs);
   context.known.add(suites::known_issues(), "the shipped known issues", context.catalog);
-  for (const fs::path& file : arguments.known_issues) context.known.add(read_text(file, known_issues_limit), file.string(), context.catalog);
+  for (const fs::path& file : arguments.known_issues)
+    context.known.add(read_text(file, known_issues_limit), file.string(), context.catalog);
   const bool compiles = arguments.command != "eval" && arguments.command != "verify";
-  context.build = {compiles ? Cache::standard() : Cache(), std::chrono::seconds(arguments.time_limit), arguments.device == "model"};
+  context.build = {compiles ? Cache::standard() : Cache(), std::chrono::seconds(arguments.time_limit),
+                   arguments.device == "model"};
   context.tier = arguments.tier == "full" ? Tier::full : Tier::quick;
   context.seed = Seed{arguments.seed};
   context.progress = stderr;
@@ -76,7 +80,8 @@ std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const
   return suites::select_programs(arguments.words, paths);
 }
 
-std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs, const Context& context) {
+std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
+                                         const Context& context) {
   std::set<Path> paths;
   for (const Program& program : programs) paths.insert(program.path());
   return make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
@@ -97,7 +102,10 @@ std::vector<Arch> archs_for(const Arguments& arguments, const DeviceInfo& device
 }
 
 Environment describe_environment(const Arguments& arguments, const std::deque<Toolchain>& toolchains) {
-  Environment environment{.suite_version = INTRINCHECK_VERSION, .command = arguments.command, .patterns = arguments.words, .seed = arguments.seed};
+  Environment environment{.suite_version = INTRINCHECK_VERSION,
+                          .command = arguments.command,
+                          .patterns = arguments.words,
+                          .seed = arguments.seed};
   for (const Toolchain& toolchain : toolchains) environment.tools.push_back(toolchain.label());
   std::vector<std::string>& flags = environment.flags;
   if (arguments.command == "run") {
@@ -107,7 +115,8 @@ Environment describe_environment(const Arguments& arguments, const std::deque<To
   if (arguments.tier != "quick") flags.insert(flags.end(), {"--tier", arguments.tier});
   if (arguments.device != "0") flags.insert(flags.end(), {"--device", arguments.device});
   for (const auto& [kind, programs] : arguments.tools.programs) {
-    for (const std::string& program : programs) flags.insert(flags.end(), {fmt::format("--{}", name_of(kind)), program});
+    for (const std::string& program : programs)
+      flags.insert(flags.end(), {fmt::format("--{}", name_of(kind)), program});
   }
   for (const auto& [kind, sets] : arguments.tools.flags) {
     for (const std::string& set : sets) flags.push_back(fmt::format("--{}-flags={}", name_of(kind), set));
@@ -123,7 +132,8 @@ void describe_device(Environment& environment, const DeviceInfo& device) {
 }
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) throw UserError("cannot write to standard output");
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    throw UserError("cannot write to standard output");
 }
 
 Exit deliver(Report& report, const Arguments& arguments, const KnownIssues& known) {

@@ -22,7 +22,8 @@ void load_ledger(Context& context, const Arguments& arguments);
 
 std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const Path> paths);
 /// Only those that some program needs.
-std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs, const Context& context);
+std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
+                                         const Context& context);
 std::unique_ptr<Device> chosen_device(const Arguments& arguments);
 /// The targets asked for, or else the device's own; the model's is sm_90.
 std::vector<Arch> archs_for(const Arguments& arguments, const DeviceInfo& device);

@@ -52,7 +52,8 @@ class Module {
   /// A column for each digest, with a row for each block. Structured inputs must be staged first.
   virtual Columns digest(std::size_t position, const Program& program, const SweepLayout& layout) = 0;
   /// The results of some blocks of a sweep.
-  virtual Columns fetch(std::size_t position, const Program& program, const SweepLayout& layout, Blocks blocks) = 0;
+  virtual Columns fetch(std::size_t position, const Program& program, const SweepLayout& layout,
+                        Blocks blocks) = 0;
 };
 
 /// Any thread may call a device and its modules.

@@ -17,7 +17,8 @@ bool driver_is_installed() {
   const SharedLibrary library(driver_library);
   std::error_code ignored;
   // A library that is there but does not load, or a kernel module without its library, is a broken driver.
-  return library.is_open() || !library.problem().starts_with(std::string(driver_library) + ": cannot open shared object file") ||
+  return library.is_open() ||
+         !library.problem().starts_with(std::string(driver_library) + ": cannot open shared object file") ||
          fs::exists("/proc/driver/nvidia/version", ignored) || fs::exists("/dev/nvidiactl", ignored);
 }
 
@@ -25,8 +26,10 @@ const Driver& Driver::get() {
   static const Driver driver = [] {
     SharedLibrary library(driver_library);
     if (!library.is_open()) {
-      throw UserError(driver_is_installed() ? "the NVIDIA driver does not load: " + printable(library.problem())
-                                            : "no NVIDIA driver is installed (libcuda.so.1 was not found), so no GPU can be tested");
+      throw UserError(
+          driver_is_installed()
+              ? "the NVIDIA driver does not load: " + printable(library.problem())
+              : "no NVIDIA driver is installed (libcuda.so.1 was not found), so no GPU can be tested");
     }
     Driver opened(std::move(library));
     opened.require(opened.init(0), "start");
@@ -45,7 +48,8 @@ std::string Driver::describe(CUresult result) const {
 }
 
 void Driver::require(CUresult result, std::string_view action) const {
-  if (result != CUDA_SUCCESS) throw UserError(fmt::format("the NVIDIA driver could not {}: {}", action, describe(result)));
+  if (result != CUDA_SUCCESS)
+    throw UserError(fmt::format("the NVIDIA driver could not {}: {}", action, describe(result)));
 }
 
 }  // namespace intrincheck

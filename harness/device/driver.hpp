@@ -21,7 +21,8 @@ class Driver {
   /// Throws UserError unless the call succeeded.
   void require(CUresult result, std::string_view action) const;
 
-#define INTRINCHECK_DRIVER(member, symbol) decltype(symbol)* const member = INTRINCHECK_FUNCTION(library_, symbol)
+#define INTRINCHECK_DRIVER(member, symbol) \
+  decltype(symbol)* const member = INTRINCHECK_FUNCTION(library_, symbol)
   INTRINCHECK_DRIVER(init, cuInit);
   INTRINCHECK_DRIVER(error_name, cuGetErrorName);
   INTRINCHECK_DRIVER(error_string, cuGetErrorString);

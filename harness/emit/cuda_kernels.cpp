@@ -12,7 +12,8 @@ namespace {
 std::vector<std::string> loads(const Program& program) {
   std::vector<std::string> expressions;
   for (const Type type : program.inputs()) {
-    expressions.push_back(fmt::format("*(const {}*)(in + {} * n + i)", storage_type(type), expressions.size()));
+    expressions.push_back(
+        fmt::format("*(const {}*)(in + {} * n + i)", storage_type(type), expressions.size()));
   }
   return expressions;
 }
@@ -24,23 +25,29 @@ std::string case_kernel(const Program& program, std::size_t position) {
       "  u32 n = gridDim.x * blockDim.x, i = blockIdx.x * blockDim.x + threadIdx.x;\n{}",
       kernel_name(position), statements.text());
   for (std::size_t r = 0; r < statements.results().size(); ++r) {
-    text += fmt::format("  *({}*)(out + {} * n + i) = {};\n", storage_type(program.results()[r]), r, statements.results()[r]);
+    text += fmt::format("  *({}*)(out + {} * n + i) = {};\n", storage_type(program.results()[r]), r,
+                        statements.results()[r]);
   }
   return text + "}\n";
 }
 
 /// Prints index arithmetic as C, so that the kernel and the host take it from one definition.
 /// Returns the variables that hold the outputs.
-std::vector<std::string> print_terms(std::string& text, const Terms& outputs, char prefix, const std::vector<std::string>& inputs) {
+std::vector<std::string> print_terms(std::string& text, const Terms& outputs, char prefix,
+                                     const std::vector<std::string>& inputs) {
   const Formula formula(outputs);
   std::vector<std::string> slots(formula.slot_count());
   int count = 0;
   for (const Step& step : formula.steps()) {
     const std::string& a = slots[step.arguments[0]];
-    const auto binary = [&](std::string_view symbol) { return fmt::format("{} {} {}", a, symbol, slots[step.arguments[1]]); };
+    const auto binary = [&](std::string_view symbol) {
+      return fmt::format("{} {} {}", a, symbol, slots[step.arguments[1]]);
+    };
     std::string value;
     switch (step.opcode) {
-      case Opcode::constant: slots[step.result] = fmt::format("{:#x}u", static_cast<std::uint32_t>(step.constant)); continue;
+      case Opcode::constant:
+        slots[step.result] = fmt::format("{:#x}u", static_cast<std::uint32_t>(step.constant));
+        continue;
       case Opcode::index: value = "i"; break;
       case Opcode::input: value = inputs.at(step.mode.position); break;
       case Opcode::add: value = binary("+"); break;
@@ -48,7 +55,9 @@ std::vector<std::string> print_terms(std::string& text, const Terms& outputs, ch
       case Opcode::bit_or: value = binary("|"); break;
       case Opcode::bit_xor: value = binary("^"); break;
       case Opcode::shift_left: value = binary("<<"); break;
-      case Opcode::extract: value = fmt::format("({} >> {}) & {:#x}u", a, step.mode.position, low_mask(step.mode.to.width)); break;
+      case Opcode::extract:
+        value = fmt::format("({} >> {}) & {:#x}u", a, step.mode.position, low_mask(step.mode.to.width));
+        break;
       default: throw std::logic_error("a sweep's index arithmetic has a step that kernels do not");
     }
     slots[step.result] = fmt::format("{}{}", prefix, count++);
@@ -63,15 +72,19 @@ std::vector<std::string> print_terms(std::string& text, const Terms& outputs, ch
 std::string sweep_kernel(const Program& program, std::size_t position) {
   const SweepLayout layout(program);
   std::string body;
-  std::vector<std::string> inputs = layout.exhaustive ? print_terms(body, layout.exhaustive->operands, 'x', {}) : loads(program);
-  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = fmt::format("({}){}", storage_type(program.inputs()[i]), inputs[i]);
+  std::vector<std::string> inputs =
+      layout.exhaustive ? print_terms(body, layout.exhaustive->operands, 'x', {}) : loads(program);
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = fmt::format("({}){}", storage_type(program.inputs()[i]), inputs[i]);
   const CudaStatements statements(program, inputs);
   body += statements.text();
 
   std::vector<std::string> piece_names;
   Terms pieces;
   for (std::size_t r = 0; r < statements.results().size(); ++r) {
-    body += fmt::format("  u64 r{0} = {1};\n  if (out) out[({0} * gridDim.x + blockIdx.x) * (u64)size + j] = r{0};\n", r, statements.results()[r]);
+    body += fmt::format(
+        "  u64 r{0} = {1};\n  if (out) out[({0} * gridDim.x + blockIdx.x) * (u64)size + j] = r{0};\n", r,
+        statements.results()[r]);
     for (int shift = 0; shift < program.results()[r].width; shift += 32) {
       piece_names.push_back(fmt::format("(u32)(r{} >> {})", r, shift));
       pieces.push_back(Term::input(static_cast<int>(pieces.size()), 32));

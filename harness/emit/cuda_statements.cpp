@@ -24,19 +24,23 @@ std::string builtin_type(Type type) {
 
 std::string converted(const std::string& text, const std::string& from, const std::string& to) {
   if (from == to) return text;
-  const auto is_integer = [](const std::string& type) { return !contains(type, "float") && !contains(type, "half") && type != "double"; };
-  return is_integer(from) && is_integer(to) ? fmt::format("({}){}", to, text) : fmt::format("as<{}>({})", to, text);
+  const auto is_integer = [](const std::string& type) {
+    return !contains(type, "float") && !contains(type, "half") && type != "double";
+  };
+  return is_integer(from) && is_integer(to) ? fmt::format("({}){}", to, text)
+                                            : fmt::format("as<{}>({})", to, text);
 }
 
 char constraint(const std::string& type) {
-  const std::map<std::string_view, char> letters{{"u16", 'h'}, {"u32", 'r'}, {"u64", 'l'}, {"float", 'f'}, {"double", 'd'}};
+  const std::map<std::string_view, char> letters{{"u16", 'h'}, {"u32", 'r'}, {"u64", 'l'}};
   return letters.at(type);
 }
 
 }  // namespace
 
 const std::string_view cuda_prelude =
-    "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;\n"
+    "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long "
+    "u64;\n"
     "template <class T, class U> __device__ T as(U u) { static_assert(sizeof(T) == sizeof(U), \"\"); T t; "
     "memcpy((void*)&t, &u, sizeof t); return t; }\n";
 
@@ -61,11 +65,13 @@ std::string cuda_includes(std::span<const Program* const> programs) {
 
 std::string storage_type(Type word) { return fmt::format("u{}", storage_bits(word)); }
 
-CudaStatements::CudaStatements(const Program& program, const std::vector<std::string>& inputs) : path_(program.path()) {
+CudaStatements::CudaStatements(const Program& program, const std::vector<std::string>& inputs)
+    : path_(program.path()) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Type type = program.inputs()[i];
     const Value& value = inputs_.emplace_back(Value{{static_cast<char>('a' + i)}, type_for(type)});
-    text_ += fmt::format("  {} {} = {};\n", value.type, value.text, converted(inputs[i], storage_type(type), value.type));
+    text_ += fmt::format("  {} {} = {};\n", value.type, value.text,
+                         converted(inputs[i], storage_type(type), value.type));
   }
   const std::vector<Value> values = values_of(program.root());
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -74,7 +80,7 @@ CudaStatements::CudaStatements(const Program& program, const std::vector<std::st
 }
 
 std::string CudaStatements::type_for(Type type) const {
-  if (path_ == Path::builtin || type == scalar(f32) || type == scalar(f64)) return builtin_type(type);
+  if (path_ == Path::builtin) return builtin_type(type);
   // Inline PTX has no constraint for a byte.
   return type.width == 8 ? "u16" : storage_type(type);
 }
@@ -91,7 +97,9 @@ std::vector<CudaStatements::Value> CudaStatements::values_of(const Expression& c
     Value value{fmt::format("({}){}", storage, argument.constant.empty() ? "" : text_of(argument)), storage};
     if (argument.is_call()) value = values_of(argument).front();
     if (argument.is_input()) value = inputs_.at(argument.input);
-    operands.push_back(std::cmp_equal(i, op.immediate) ? text_of(argument) : converted(value.text, value.type, type_for(op.operands[i])));
+    operands.push_back(std::cmp_equal(i, op.immediate)
+                           ? text_of(argument)
+                           : converted(value.text, value.type, type_for(op.operands[i])));
   }
 
   std::vector<Value> results;
@@ -104,14 +112,17 @@ std::vector<CudaStatements::Value> CudaStatements::values_of(const Expression& c
     add_inline_ptx(op, results, operands);
   } else {
     std::string code = op.code;
-    for (std::size_t i = 0; i < results.size(); ++i) code = replace_all(code, fmt::format("@{}", i), results[i].text);
-    for (std::size_t i = 0; i < operands.size(); ++i) code = replace_all(code, fmt::format("${}", i), operands[i]);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      code = replace_all(code, fmt::format("@{}", i), results[i].text);
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      code = replace_all(code, fmt::format("${}", i), operands[i]);
     text_ += " " + code + "\n";
   }
   return computed_[key] = results;
 }
 
-void CudaStatements::add_inline_ptx(const Op& op, const std::vector<Value>& results, const std::vector<std::string>& operands) {
+void CudaStatements::add_inline_ptx(const Op& op, const std::vector<Value>& results,
+                                    const std::vector<std::string>& operands) {
   std::string code = op.code;
   std::string before;
   std::string after;
@@ -123,11 +134,13 @@ void CudaStatements::add_inline_ptx(const Op& op, const std::vector<Value>& resu
     std::string name = fmt::format("%{}", number);
     if (type.format == pred) {
       before += fmt::format(".reg .pred p{}; ", number);
-      (is_result ? after : before) += is_result ? fmt::format(" selp.u32 %{0}, 1, 0, p{0};", number) : fmt::format("setp.ne.u32 p{0}, %{0}, 0; ", number);
+      (is_result ? after : before) += is_result ? fmt::format(" selp.u32 %{0}, 1, 0, p{0};", number)
+                                                : fmt::format("setp.ne.u32 p{0}, %{0}, 0; ", number);
       name = fmt::format("p{}", number);
     } else if (type.width == 8) {
       before += fmt::format(".reg .b8 byte{}; ", number);
-      (is_result ? after : before) += is_result ? fmt::format(" cvt.u16.u8 %{0}, byte{0};", number) : fmt::format("cvt.u8.u16 byte{0}, %{0}; ", number);
+      (is_result ? after : before) += is_result ? fmt::format(" cvt.u16.u8 %{0}, byte{0};", number)
+                                                : fmt::format("cvt.u8.u16 byte{0}, %{0}; ", number);
       name = fmt::format("byte{}", number);
     }
     code = replace_all(code, placeholder, name);
@@ -146,7 +159,8 @@ void CudaStatements::add_inline_ptx(const Op& op, const std::vector<Value>& resu
   }
   code = before + code + after;
   if (contains(code, ".reg")) code = "{ " + code + " }";
-  text_ += fmt::format(" asm volatile(\"{} {}\" : {} : {});\n", ptx::marker, code, fmt::join(outputs, ", "), fmt::join(inputs, ", "));
+  text_ += fmt::format(" asm volatile(\"{} {}\" : {} : {});\n", ptx::marker, code, fmt::join(outputs, ", "),
+                       fmt::join(inputs, ", "));
 }
 
 }  // namespace intrincheck

@@ -35,7 +35,8 @@ class CudaStatements {
 
   std::string type_for(Type type) const;
   std::vector<Value> values_of(const Expression& call);
-  void add_inline_ptx(const Op& op, const std::vector<Value>& results, const std::vector<std::string>& operands);
+  void add_inline_ptx(const Op& op, const std::vector<Value>& results,
+                      const std::vector<std::string>& operands);
 
   Path path_;
   std::vector<Value> inputs_;

@@ -21,7 +21,8 @@ SweepLayout::SweepLayout(const Program& program)
 Terms digest_pieces(const std::vector<Type>& types, const Terms& words) {
   Terms pieces;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    for (int position = 0; position < types[i].width; position += 32) pieces.push_back(field(words.at(i), position, 32));
+    for (int position = 0; position < types[i].width; position += 32)
+      pieces.push_back(field(words.at(i), position, 32));
   }
   return pieces;
 }

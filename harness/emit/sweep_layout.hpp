@@ -21,8 +21,8 @@ Terms digest_pieces(const std::vector<Type>& types, const Terms& words);
 
 /// Two factors for each piece. A digest is the sum of their products over the cases, modulo 2^64.
 ///
-/// One factor is one-to-one in the piece, and the other is an odd scramble of the index. So any one wrong result
-/// changes a digest, and several leave it unchanged with a chance of about 2^-31 at most.
+/// One factor is one-to-one in the piece, and the other is an odd scramble of the index. So any one wrong
+/// result changes a digest, and several leave it unchanged with a chance of about 2^-31 at most.
 Terms digest_factors(const Terms& pieces);
 
 std::size_t digest_count(const Program& program);

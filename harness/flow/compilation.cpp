@@ -20,30 +20,36 @@ Stage stage_of(ToolKind tool) {
 }
 
 void fail(Job& job, const Context& context, Verdict verdict, Stage stage, const std::string& message) {
-  record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), verdict, stage, message);
+  record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)),
+                 verdict, stage, message);
 }
 
 /// Whether a diagnostic says that the target lacks something, and not merely that something is wrong.
 bool blames_target(const Rejection& rejection) {
   const auto says = [&](std::initializer_list<std::string_view> phrases) {
-    return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(rejection.diagnostic, phrase); });
+    return std::ranges::any_of(
+        phrases, [&](std::string_view phrase) { return contains(rejection.diagnostic, phrase); });
   };
-  if (rejection.stage == ToolKind::ptxas) return says({"requires .target sm_", "not supported on .target", "requires .target compute_"});
-  return says({"is undefined", "no suitable", "no instance of", "no matching function", "undeclared identifier"});
+  if (rejection.stage == ToolKind::ptxas)
+    return says({"requires .target sm_", "not supported on .target", "requires .target compute_"});
+  return says(
+      {"is undefined", "no suitable", "no instance of", "no matching function", "undeclared identifier"});
 }
 
 void settle_rejection(Job& job, const Rejection& rejection, const Context& context) {
   job.done = true;
   if (!job.is_supported() && blames_target(rejection)) return;
   const std::string_view lead = job.is_supported() ? "" : "rejected, but not for its target: ";
-  fail(job, context, Verdict::compile_error, stage_of(rejection.stage), fmt::format("{}{}: {}", lead, name_of(rejection.stage), rejection.diagnostic));
+  fail(job, context, Verdict::compile_error, stage_of(rejection.stage),
+       fmt::format("{}{}: {}", lead, name_of(rejection.stage), rejection.diagnostic));
 }
 
 void check_kernel(Job& job, const ptx::Function* kernel, const Context& context) {
   const Stage stage = stage_of(job.toolchain->stages.front().kind);
   if (!job.is_supported()) {
     job.done = true;
-    fail(job, context, Verdict::fail, Stage::undetermined, fmt::format("it compiled for {}, although it {}", job.result.arch, job.result.note));
+    fail(job, context, Verdict::fail, Stage::undetermined,
+         fmt::format("it compiled for {}, although it {}", job.result.arch, job.result.note));
   } else if (kernel == nullptr) {
     job.done = true;
     fail(job, context, Verdict::fail, stage, "its kernel is missing from the PTX");
@@ -54,7 +60,8 @@ void check_kernel(Job& job, const ptx::Function* kernel, const Context& context)
     if (!check.problem.empty()) fail(job, context, Verdict::fail, stage, check.problem);
   }
   if (job.result.findings.empty() && job.is_supported()) {
-    for (const KnownIssue* issue : context.known.for_diagnostics(*job.program, setting_of(job))) job.result.spared.push_back(issue->id);
+    for (const KnownIssue* issue : context.known.for_diagnostics(*job.program, setting_of(job)))
+      job.result.spared.push_back(issue->id);
   }
 }
 
@@ -79,7 +86,9 @@ void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
 
 }  // namespace
 
-Setting setting_of(const Job& job) { return {.path = job.program->path(), .target = job.arch, .toolchain = job.toolchain}; }
+Setting setting_of(const Job& job) {
+  return {.path = job.program->path(), .target = job.arch, .toolchain = job.toolchain};
+}
 
 Compiled compile_batch(const Batch& batch, const Context& context) {
   Compiled compiled;
@@ -99,11 +108,13 @@ Compiled compile_batch(const Batch& batch, const Context& context) {
   return compiled;
 }
 
-void check_compilation(Plan& plan, const Context& context, const std::function<void(std::size_t, const Compiled&)>& keep) {
+void check_compilation(Plan& plan, const Context& context,
+                       const std::function<void(std::size_t, const Compiled&)>& keep) {
   // Only an assembler can refuse an instruction, and LLVM has no list of what a target lacks.
   for (Job& job : plan.jobs) {
     const bool is_assembled = job.toolchain->stages.back().kind != ToolKind::driver_jit;
-    if (!job.is_supported() && is_assembled && job.program->is_plain() && job.program->path() != Path::ir) job.done = false;
+    if (!job.is_supported() && is_assembled && job.program->is_plain() && job.program->path() != Path::ir)
+      job.done = false;
   }
   make_batches(plan, context.tier == Tier::full);
   Progress progress(context.progress, "compiling", std::ranges::count(plan.jobs, false, &Job::done));

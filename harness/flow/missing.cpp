@@ -34,15 +34,19 @@ std::string_view declared_name(std::string_view text) {
   for (auto at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
     const std::string_view name = name_before(text, at);
     // Macros and attributes end in underscores or have no small letter.
-    if (!name.ends_with("__") && name != "defined" && std::ranges::any_of(name, [](char c) { return c >= 'a' && c <= 'z'; })) return name;
+    if (!name.ends_with("__") && name != "defined" &&
+        std::ranges::any_of(name, [](char c) { return c >= 'a' && c <= 'z'; }))
+      return name;
   }
   return {};
 }
 
 /// The Math API also documents constructors, loads, stores and shuffles, which do no arithmetic of their own.
 bool is_arithmetic(const std::string& name) {
-  return !name.empty() && std::ranges::none_of(std::array{"__shfl*", "__ld??", "__st??", "__ldg", "__half", "__half2", "__nv_bfloat16", "__nv_bfloat162", "__nv_fp[468]*_e?m?"},
-                                               [&](const char* glob) { return glob_matches(glob, name); });
+  return !name.empty() &&
+         std::ranges::none_of(std::array{"__shfl*", "__ld??", "__st??", "__ldg", "__half", "__half2",
+                                         "__nv_bfloat16", "__nv_bfloat162", "__nv_fp[468]*_e?m?"},
+                              [&](const char* glob) { return glob_matches(glob, name); });
 }
 
 void scan(std::string_view text, const std::string& header, std::map<std::string, std::string>& found) {
@@ -50,13 +54,15 @@ void scan(std::string_view text, const std::string& header, std::map<std::string
   for (auto at = text.find(documented); at != std::string_view::npos; at = text.find(documented, at + 1)) {
     const auto end = text.find("*/", at);
     if (end == std::string_view::npos) break;
-    if (const std::string name(declared_name(text.substr(end + 2))); is_arithmetic(name)) found.try_emplace(name, header);
+    if (const std::string name(declared_name(text.substr(end + 2))); is_arithmetic(name))
+      found.try_emplace(name, header);
   }
   if (!contains(header, "atomic_functions") && !contains(header, "_rt.h")) return;
   for (auto at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
     const std::string name(name_before(text, at));
     const bool only_moves = name.starts_with("atomicExch") || name.starts_with("atomicCAS");
-    if ((glob_matches("atomic[A-Z]*", name) && !only_moves) || glob_matches("__reduce_*_sync", name)) found.try_emplace(name, header);
+    if ((glob_matches("atomic[A-Z]*", name) && !only_moves) || glob_matches("__reduce_*_sync", name))
+      found.try_emplace(name, header);
   }
 }
 
@@ -71,8 +77,12 @@ std::vector<Intrinsic> untested_intrinsics(const fs::path& include_directory, co
     }
   }
   std::map<std::string, std::string> found;
-  for (const fs::path& header : headers) scan(read_if_present(header, header_limit).value_or(""), header.lexically_relative(include_directory), found);
-  if (found.empty()) throw UserError("the headers in " + printable(include_directory.string()) + " document no numeric intrinsics");
+  for (const fs::path& header : headers)
+    scan(read_if_present(header, header_limit).value_or(""), header.lexically_relative(include_directory),
+         found);
+  if (found.empty())
+    throw UserError("the headers in " + printable(include_directory.string()) +
+                    " document no numeric intrinsics");
 
   for (const Op& op : catalog.ops()) {
     if (op.path == Path::builtin) found.erase(std::string(op.cuda_name()));

@@ -28,8 +28,11 @@ std::vector<std::string> stems_of(const Op& op) {
 
 /// Whether one op's code can stand in the other's kernel.
 bool interchangeable(const Op& a, const Op& b) {
-  const auto alike = [&](Type x, Type y) { return a.path == Path::builtin ? x == y : x.width == y.width && (x.format == pred) == (y.format == pred); };
-  return a.path == b.path && a.immediate == b.immediate && std::ranges::equal(a.operands, b.operands, alike) && std::ranges::equal(a.results, b.results, alike);
+  const auto alike = [&](Type x, Type y) {
+    return a.path == Path::builtin ? x == y : x.width == y.width && (x.format == pred) == (y.format == pred);
+  };
+  return a.path == b.path && a.immediate == b.immediate &&
+         std::ranges::equal(a.operands, b.operands, alike) && std::ranges::equal(a.results, b.results, alike);
 }
 
 Mutant with_code_of(const Op& op, const Op& other) {
@@ -41,38 +44,47 @@ Mutant with_code_of(const Op& op, const Op& other) {
   return mutant;
 }
 
-Mutant with_operands_changed(const Op& op, std::string code, std::string fault, const std::function<Terms(Terms)>& change) {
+Mutant with_operands_changed(const Op& op, std::string code, std::string fault,
+                             const std::function<Terms(Terms)>& change) {
   Mutant mutant{op, op, std::move(fault)};
   mutant.op.code = std::move(code);
   mutant.actual.meaning = [meaning = op.meaning, change](const Terms& x) { return meaning(change(x)); };
-  if (op.traced) mutant.actual.traced = [traced = op.traced, change](const Terms& x) { return traced(change(x)); };
+  if (op.traced)
+    mutant.actual.traced = [traced = op.traced, change](const Terms& x) { return traced(change(x)); };
   return mutant;
 }
 
 Mutant with_operands_swapped(const Op& op, std::size_t i, std::size_t j) {
   const std::string first = fmt::format("${}", i);
   const std::string second = fmt::format("${}", j);
-  const std::string code = replace_all(replace_all(replace_all(op.code, first, "$t"), second, first), "$t", second);
-  return with_operands_changed(op, code, fmt::format("swaps operands {:c} and {:c}", 'a' + i, 'a' + j), [i, j](Terms x) {
-    std::swap(x[i], x[j]);
-    return x;
-  });
+  const std::string code =
+      replace_all(replace_all(replace_all(op.code, first, "$t"), second, first), "$t", second);
+  return with_operands_changed(op, code, fmt::format("swaps operands {:c} and {:c}", 'a' + i, 'a' + j),
+                               [i, j](Terms x) {
+                                 std::swap(x[i], x[j]);
+                                 return x;
+                               });
 }
 
 Mutant with_halves_swapped(const Op& op, std::size_t i) {
   const std::string operand = fmt::format("${}", i);
-  const std::string code = op.path == Path::inline_asm
-                               ? fmt::format(".reg .b32 swapped; prmt.b32 swapped, {}, 0, 0x1032; {}", operand, replace_all(op.code, operand, "swapped"))
-                               : replace_all(op.code, operand, fmt::format("as<decltype({0})>(__byte_perm(as<u32>({0}), 0, 0x1032))", operand));
-  return with_operands_changed(op, code, fmt::format("swaps the halves of operand {:c}", 'a' + i), [i](Terms x) {
-    x[i] = field(x[i], 16, 16) | (field(x[i], 0, 16) << 16);
-    return x;
-  });
+  const std::string code =
+      op.path == Path::inline_asm
+          ? fmt::format(".reg .b32 swapped; prmt.b32 swapped, {}, 0, 0x1032; {}", operand,
+                        replace_all(op.code, operand, "swapped"))
+          : replace_all(op.code, operand,
+                        fmt::format("as<decltype({0})>(__byte_perm(as<u32>({0}), 0, 0x1032))", operand));
+  return with_operands_changed(op, code, fmt::format("swaps the halves of operand {:c}", 'a' + i),
+                               [i](Terms x) {
+                                 x[i] = field(x[i], 16, 16) | (field(x[i], 0, 16) << 16);
+                                 return x;
+                               });
 }
 
 }  // namespace
 
-std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch, std::size_t per_op, Seed seed) {
+std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch,
+                                std::size_t per_op, Seed seed) {
   std::multimap<std::string, const Op*> by_stem;
   for (const Op& op : catalog.ops()) {
     if (op.path == Path::ir || !op.targets.includes(arch)) continue;
@@ -87,13 +99,16 @@ std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& c
     for (const std::string& stem : stems_of(*op)) {
       for (auto [entry, end] = by_stem.equal_range(stem); entry != end; ++entry) {
         const Op* other = entry->second;
-        if (interchangeable(*op, *other) && seen.insert(other).second) choices.emplace_back([=] { return with_code_of(*op, *other); });
+        if (interchangeable(*op, *other) && seen.insert(other).second)
+          choices.emplace_back([=] { return with_code_of(*op, *other); });
       }
     }
     for (std::size_t j = 0; j < op->operands.size(); ++j) {
-      if (op->operands[j].lanes > 1 && op->operands[j].width == 32) choices.emplace_back([=] { return with_halves_swapped(*op, j); });
+      if (op->operands[j].lanes > 1 && op->operands[j].width == 32)
+        choices.emplace_back([=] { return with_halves_swapped(*op, j); });
       for (std::size_t i = 0; i < j; ++i) {
-        if (op->operands[i] == op->operands[j]) choices.emplace_back([=] { return with_operands_swapped(*op, i, j); });
+        if (op->operands[i] == op->operands[j])
+          choices.emplace_back([=] { return with_operands_swapped(*op, i, j); });
       }
     }
     Random random(seed, hash64(op->id));

@@ -16,8 +16,10 @@ struct Mutant {
   std::string fault;
 };
 
-/// Up to `per_op` mutants of each op, chosen by the seed; all of them if it is 0. A mutant is the code of a form
-/// that differs in one word of its name, or the op's own code with two operands, or an operand's lanes, swapped.
-std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch, std::size_t per_op, Seed seed);
+/// Up to `per_op` mutants of each op, chosen by the seed; all of them if it is 0. A mutant is the code of a
+/// form that differs in one word of its name, or the op's own code with two operands, or an operand's lanes,
+/// swapped.
+std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch,
+                                std::size_t per_op, Seed seed);
 
 }  // namespace intrincheck

@@ -25,7 +25,9 @@ Formula results_of(const Program& program, bool as_traced) {
   const Terms inputs = program.input_terms();
   const bool is_traced = as_traced && program.op().traced;
   Terms words;
-  for (const Outcome& word : program.in_words(is_traced ? program.op().traced(inputs) : outcomes_of(program.root(), inputs))) words.push_back(word.value);
+  for (const Outcome& word :
+       program.in_words(is_traced ? program.op().traced(inputs) : outcomes_of(program.root(), inputs)))
+    words.push_back(word.value);
   return Formula(words);
 }
 
@@ -40,14 +42,17 @@ void search(Suspect& suspect, const Columns& cases, const Context& context, std:
   const Program& program = *suspect.job->program;
   Setting setting = setting_of(*suspect.job);
   setting.hardware = hardware;
-  const Columns actual = results_of(program_for(suspect.mutant->actual), hardware.has_value()).evaluate(rows_of(cases), fastest_engine());
-  const Tally tally = Judge(program, context.known.for_results(program, setting), false).judge(rows_of(cases), rows_of(actual), fastest_engine());
+  const Columns actual = results_of(program_for(suspect.mutant->actual), hardware.has_value())
+                             .evaluate(rows_of(cases), fastest_engine());
+  const Tally tally = Judge(program, context.known.for_results(program, setting), false)
+                          .judge(rows_of(cases), rows_of(actual), fastest_engine());
   if (!tally.wrong.empty()) suspect.witness = tally.wrong.front();
 }
 
 }  // namespace
 
-MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const Toolchain& toolchain, Device& device, Context& context) {
+MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const Toolchain& toolchain,
+                            Device& device, Context& context) {
   std::vector<Program> programs;
   programs.reserve(mutants.size());
   for (const Mutant& mutant : mutants) programs.push_back(program_for(mutant.op));
@@ -64,21 +69,27 @@ MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const 
       ++score.caught;
     } else if (job.result.counts.checked == 0) {
       ++score.untested;
-    } else if (results_of(*job.program, false).fingerprint() == results_of(program_for(mutants[i].actual), false).fingerprint() && !mutants[i].op.traced) {
+    } else if (results_of(*job.program, false).fingerprint() ==
+                   results_of(program_for(mutants[i].actual), false).fingerprint() &&
+               !mutants[i].op.traced) {
       ++score.harmless;
     } else {
       // The inputs aimed at the faulty code are searched as well as those aimed at the original.
       Suspect& suspect = suspects.emplace_back(Suspect{&mutants[i], &job});
       const InputSpec own = job.program->spec();
       searches[own].push_back(&suspect);
-      if (const InputSpec other = program_for(mutants[i].actual).spec(); other != own) searches[other].push_back(&suspect);
+      if (const InputSpec other = program_for(mutants[i].actual).spec(); other != own)
+        searches[other].push_back(&suspect);
     }
   }
 
   Progress progress(context.progress, "searching for differences", searches.size());
   for (const auto& search_entry : searches) {
-    const Columns cases = Cases(search_entry.first, Seed{static_cast<std::uint64_t>(context.seed) + 1}, search_count / 4).take(search_count);
-    parallel_for(search_entry.second.size(), [&](std::size_t s) { search(*search_entry.second[s], cases, context, device.info().arch); });
+    const Columns cases =
+        Cases(search_entry.first, Seed{static_cast<std::uint64_t>(context.seed) + 1}, search_count / 4)
+            .take(search_count);
+    parallel_for(search_entry.second.size(),
+                 [&](std::size_t s) { search(*search_entry.second[s], cases, context, device.info().arch); });
     progress.advance(1);
   }
   for (const Suspect& suspect : suspects) {
@@ -87,8 +98,9 @@ MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const 
       continue;
     }
     const Finding finding = finding_for(*suspect.job->program, *suspect.witness);
-    score.survivors.push_back(fmt::format("{} {}: for {} want {}, got {}", suspect.mutant->op.id, suspect.mutant->fault,
-                                          joined(finding.operands).bits, finding.expected.bits, finding.actual.bits));
+    score.survivors.push_back(fmt::format("{} {}: for {} want {}, got {}", suspect.mutant->op.id,
+                                          suspect.mutant->fault, joined(finding.operands).bits,
+                                          finding.expected.bits, finding.actual.bits));
   }
   return score;
 }

@@ -34,7 +34,8 @@ std::vector<Result> Plan::results() const {
   return all;
 }
 
-Plan make_plan(std::vector<Program> programs, std::span<const Arch> archs, std::vector<Toolchain> toolchains) {
+Plan make_plan(std::vector<Program> programs, std::span<const Arch> archs,
+               std::vector<Toolchain> toolchains) {
   Plan plan;
   std::ranges::move(programs, std::back_inserter(plan.programs));
   std::ranges::move(toolchains, std::back_inserter(plan.toolchains));
@@ -58,7 +59,8 @@ void make_batches(Plan& plan, bool with_sweeps) {
     if (job.done) continue;
     const Target target{job.arch, job.is_supported() && job.program->targets().specific};
     // Those that need the slow headers go first.
-    Batch& group = groups[{job.is_supported(), cuda_includes({&job.program, 1}), order.at(job.toolchain), target, job.program->path()}];
+    Batch& group = groups[{job.is_supported(), cuda_includes({&job.program, 1}), order.at(job.toolchain),
+                           target, job.program->path()}];
     group.request = {job.toolchain, target, with_sweeps};
     group.jobs.push_back(&job);
     ++count;
@@ -68,8 +70,11 @@ void make_batches(Plan& plan, bool with_sweeps) {
   plan.batches.clear();
   for (const auto& [key, group] : groups) {
     const std::size_t parts = (group.jobs.size() + size - 1) / size;
-    const auto boundary = [&](std::size_t part) { return group.jobs.begin() + static_cast<std::ptrdiff_t>(part * group.jobs.size() / parts); };
-    for (std::size_t part = 0; part < parts; ++part) plan.batches.push_back({{boundary(part), boundary(part + 1)}, group.request});
+    const auto boundary = [&](std::size_t part) {
+      return group.jobs.begin() + static_cast<std::ptrdiff_t>(part * group.jobs.size() / parts);
+    };
+    for (std::size_t part = 0; part < parts; ++part)
+      plan.batches.push_back({{boundary(part), boundary(part + 1)}, group.request});
   }
 }
 

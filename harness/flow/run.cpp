@@ -19,14 +19,16 @@ namespace {
 std::string fingerprint_of(const Columns& results) {
   std::uint64_t hash = 0;
   for (const Column& column : results) {
-    hash = std::rotl(hash, 1) ^ hash64({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(Bits)});
+    hash = std::rotl(hash, 1) ^
+           hash64({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(Bits)});
   }
   return fmt::format("{:016x}", hash);
 }
 
 class Runner {
  public:
-  Runner(Device& device, Context& context, const RunHooks& hooks) : device_(device), context_(context), hooks_(hooks), inputs_(context.seed) {}
+  Runner(Device& device, Context& context, const RunHooks& hooks)
+      : device_(device), context_(context), hooks_(hooks), inputs_(context.seed) {}
 
   void run(Plan& plan) {
     for (Job& job : plan.jobs) {
@@ -51,8 +53,10 @@ class Runner {
   void skip_if_pointless(Job& job) const {
     const std::optional<Arch> hardware = device_.info().arch;
     if (hardware && (job.arch > *hardware || (job.arch != *hardware && job.program->targets().specific))) {
-      job.result.note = fmt::format("this {} GPU cannot run code for {}", name_of(*hardware), name_of(job.arch));
-    } else if (!hardware && job.program->path() == Path::inline_asm && job.program->is_plain() && !hooks_.observed) {
+      job.result.note =
+          fmt::format("this {} GPU cannot run code for {}", name_of(*hardware), name_of(job.arch));
+    } else if (!hardware && job.program->path() == Path::inline_asm && job.program->is_plain() &&
+               !hooks_.observed) {
       job.result.note = "proves nothing on the model: the kernel is only the instruction under test";
     } else {
       return;
@@ -62,7 +66,8 @@ class Runner {
 
   void run_batch(const Batch& batch, Progress& progress) {
     std::vector<Job*> open;
-    std::ranges::copy_if(batch.jobs, std::back_inserter(open), [](const Job* job) { return job != nullptr && !job->done; });
+    std::ranges::copy_if(batch.jobs, std::back_inserter(open),
+                         [](const Job* job) { return job != nullptr && !job->done; });
     if (open.empty()) return;
     const Compiled compiled = compile_batch(batch, context_);
     for (Job* job : open) {
@@ -82,7 +87,8 @@ class Runner {
     }
   }
 
-  void run_job(Job& job, const std::shared_ptr<Module>& module, std::size_t position, bool is_native, bool has_sweep) {
+  void run_job(Job& job, const std::shared_ptr<Module>& module, std::size_t position, bool is_native,
+               bool has_sweep) {
     const Program& program = *job.program;
     const DeviceInfo& info = device_.info();
     Setting setting = setting_of(job);
@@ -91,17 +97,23 @@ class Runner {
     job.result.execution = !info.is_hardware() ? "model" : (is_native ? "native" : "jit");
 
     // What is unspecified depends on the code as well as on the GPU, and was observed only for single ops.
-    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch && program.is_plain() && program.path() != Path::ir;
-    PendingSweep sweep{&job, module, {&program, module.get(), position, context_.known.for_results(program, setting), notes_drift}};
+    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch && program.is_plain() &&
+                             program.path() != Path::ir;
+    PendingSweep sweep{
+        &job,
+        module,
+        {&program, module.get(), position, context_.known.for_results(program, setting), notes_drift}};
     const bool ran = attempt(job, context_, [&] {
       const Rows inputs = inputs_.get(program.spec());
       const Columns actual = module->run(position, program, inputs);
       if (hooks_.observed) hooks_.observed(job, inputs, actual);
       job.result.fingerprint = fingerprint_of(actual);
       const IssueList& issues = sweep.kernel.issues;
-      record(job.result, program, issues, Judge(program, issues, notes_drift).judge(inputs, rows_of(actual), Engine::multiprecision));
+      record(job.result, program, issues,
+             Judge(program, issues, notes_drift).judge(inputs, rows_of(actual), Engine::multiprecision));
     });
-    if (ran && !info.is_hardware() && job.result.verdict == Verdict::pass && job.result.lowering == "native") {
+    if (ran && !info.is_hardware() && job.result.verdict == Verdict::pass &&
+        job.result.lowering == "native") {
       job.result.note = "the model checks only the choice of instruction and of its operands";
     }
     if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || job.result.counts.mismatched > 0) {
@@ -122,6 +134,8 @@ class Runner {
 
 }  // namespace
 
-void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks) { Runner(device, context, hooks).run(plan); }
+void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks) {
+  Runner(device, context, hooks).run(plan);
+}
 
 }  // namespace intrincheck

@@ -15,12 +15,14 @@
 namespace intrincheck {
 namespace {
 
-/// Calls `each` with the positions of the sweeps that share their inputs, one set of inputs at a time, so that
-/// only one is ever in memory.
+/// Calls `each` with the positions of the sweeps that share their inputs, one set of inputs at a time, so
+/// that only one is ever in memory.
 template <class Each>
-void for_each_group(std::span<const Program* const> programs, const std::vector<std::optional<Prediction>>& predictions, Each each) {
+void for_each_group(std::span<const Program* const> programs,
+                    const std::vector<std::optional<Prediction>>& predictions, Each each) {
   std::map<InputSpec, std::vector<std::size_t>> groups;
-  for (std::size_t i = 0; i < programs.size(); ++i) groups[predictions[i]->layout().exhaustive ? InputSpec{} : programs[i]->spec()].push_back(i);
+  for (std::size_t i = 0; i < programs.size(); ++i)
+    groups[predictions[i]->layout().exhaustive ? InputSpec{} : programs[i]->spec()].push_back(i);
   Columns storage;
   for (const auto& [spec, members] : groups) {
     StructuredInputs inputs(spec, storage);
@@ -34,7 +36,8 @@ void record_sweep(Job& job, const SweepKernel& kernel, const SweepTally& found) 
   record(job.result, *job.program, kernel.issues, found.tally);
   if (found.unexplained_blocks == 0) return;
   record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
-                 fmt::format("the digest of {} is not that of the results fetched again: the kernel is unstable, or its digest is miscompiled",
+                 fmt::format("the digest of {} is not that of the results fetched again: the kernel is "
+                             "unstable, or its digest is miscompiled",
                              counted(found.unexplained_blocks, "block")));
 }
 
@@ -45,7 +48,8 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
     action();
     return true;
   } catch (const KernelFault& fault) {
-    record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail, Stage::undetermined, fault.what());
+    record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)),
+                   Verdict::fail, Stage::undetermined, fault.what());
   } catch (const CannotRun& reason) {
     if (!is_failure(job.result.verdict)) job.result.verdict = Verdict::not_run;
     job.result.note = reason.what();
@@ -53,10 +57,13 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
   return false;
 }
 
-void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context, const std::function<void(Job&)>& finish) {
+void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context,
+                const std::function<void(Job&)>& finish) {
   if (sweeps.empty()) return;
   // Neighbours in the tables share most of their work.
-  std::ranges::sort(sweeps, {}, [](const PendingSweep& sweep) { return std::pair(&sweep.kernel.program->op(), sweep.job); });
+  std::ranges::sort(sweeps, {}, [](const PendingSweep& sweep) {
+    return std::pair(&sweep.kernel.program->op(), sweep.job);
+  });
   std::vector<const Program*> programs(sweeps.size());
   std::vector<std::optional<Prediction>> predictions(sweeps.size());
   parallel_for(sweeps.size(), [&](std::size_t i) {
@@ -65,16 +72,20 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
   });
 
   Progress progress(context.progress, "sweeping", sweeps.size());
-  for_each_group(programs, predictions, [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
-    complete(context.ledger, shared, inputs, [&](std::size_t) { progress.advance(0); });
-    if (!shared.front()->layout().exhaustive) device.stage(inputs.get());
-    parallel_for(members.size(), [&](std::size_t m) {
-      PendingSweep& sweep = sweeps[members[m]];
-      attempt(*sweep.job, context, [&] { record_sweep(*sweep.job, sweep.kernel, judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs)); });
-      finish(*sweep.job);
-      progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
-    });
-  });
+  for_each_group(programs, predictions,
+                 [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
+                   complete(context.ledger, shared, inputs, [&](std::size_t) { progress.advance(0); });
+                   if (!shared.front()->layout().exhaustive) device.stage(inputs.get());
+                   parallel_for(members.size(), [&](std::size_t m) {
+                     PendingSweep& sweep = sweeps[members[m]];
+                     attempt(*sweep.job, context, [&] {
+                       record_sweep(*sweep.job, sweep.kernel,
+                                    judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs));
+                     });
+                     finish(*sweep.job);
+                     progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
+                   });
+                 });
 }
 
 LedgerContents::LedgerContents(std::span<const Program> programs, const KnownIssues& known) {
@@ -104,9 +115,10 @@ std::size_t LedgerContents::missing_from(const Ledger& ledger) const {
 
 void LedgerContents::add_missing_to(Ledger& ledger, std::FILE* progress) const {
   Progress made(progress, "ledger entries", missing_from(ledger));
-  for_each_group(programs_, predictions_, [&](const auto& /*members*/, const auto& shared, StructuredInputs& inputs) {
-    complete(ledger, shared, inputs, [&](std::size_t count) { made.advance(count); });
-  });
+  for_each_group(programs_, predictions_,
+                 [&](const auto& /*members*/, const auto& shared, StructuredInputs& inputs) {
+                   complete(ledger, shared, inputs, [&](std::size_t count) { made.advance(count); });
+                 });
 }
 
 std::vector<std::string> LedgerContents::recheck(const Ledger& ledger, std::size_t count, Seed seed) const {
@@ -117,7 +129,8 @@ std::vector<std::string> LedgerContents::recheck(const Ledger& ledger, std::size
     const std::size_t i = random.below(programs_.size());
     StructuredInputs inputs(programs_[i]->spec(), storage);
     const Prediction* const prediction = &*predictions_[i];
-    if (ledger.find(prediction->key()) != total_of(block_sums({&prediction, 1}, inputs))) differing.push_back(programs_[i]->name());
+    if (ledger.find(prediction->key()) != total_of(block_sums({&prediction, 1}, inputs)))
+      differing.push_back(programs_[i]->name());
   }
   return differing;
 }

@@ -13,10 +13,12 @@ struct PendingSweep {
   SweepKernel kernel;
 };
 
-/// Does something on a device. If the kernel faults or cannot run, gives the job that verdict and returns false.
+/// Does something on a device. If the kernel faults or cannot run, gives the job that verdict and returns
+/// false.
 bool attempt(Job& job, const Context& context, const std::function<void()>& action);
 
-void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context, const std::function<void(Job&)>& finish);
+void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context,
+                const std::function<void(Job&)>& finish);
 
 /// The sweeps that a ledger for these programs holds: each as documented, and each with its known issues.
 class LedgerContents {

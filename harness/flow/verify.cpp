@@ -32,17 +32,21 @@ class Reader {
   Reader(const Catalog& catalog, std::span<const Path> paths) : catalog_(catalog), paths_(paths) {}
 
   void read(std::string_view line, std::uint32_t number) {
-    if (line.size() > line_limit) throw UserError(fmt::format("it is longer than the limit of {} bytes", line_limit));
-    if (line.starts_with("\x1f\x8b")) throw UserError("the file is compressed; unpack it, as in: zcat FILE | intrincheck verify -");
+    if (line.size() > line_limit)
+      throw UserError(fmt::format("it is longer than the limit of {} bytes", line_limit));
+    if (line.starts_with("\x1f\x8b"))
+      throw UserError("the file is compressed; unpack it, as in: zcat FILE | intrincheck verify -");
     line = line.substr(0, line.find('#'));
-    if (line.find('\0') != std::string_view::npos) throw UserError("it holds a NUL byte; the file must be text in ASCII or UTF-8, not UTF-16");
+    if (line.find('\0') != std::string_view::npos)
+      throw UserError("it holds a NUL byte; the file must be text in ASCII or UTF-8, not UTF-16");
     words_.clear();
     const auto arrow = line.rfind("->");
     add_words(line.substr(0, arrow));
     if (words_.empty() && arrow == std::string_view::npos) return;
     const std::size_t left = words_.size();
     if (arrow != std::string_view::npos) add_words(line.substr(arrow + 2));
-    if (left == 0 || words_.size() == left) throw UserError(fmt::format("expected 'op operand... -> result', not '{}'", printable(trim(line), 80)));
+    if (left == 0 || words_.size() == left)
+      throw UserError(fmt::format("expected 'op operand... -> result', not '{}'", printable(trim(line), 80)));
 
     Group& group = group_for(words_.front(), left - 1, words_.size() - left);
     append(group.inputs, group.program.inputs(), std::span(words_).subspan(1, left - 1), false);
@@ -69,16 +73,25 @@ class Reader {
     if (last_ != by_key_.end()) return *last_->second;
 
     Program program = program_named(name, catalog_, paths_, operands);
-    if (program.inputs().size() != operands) throw UserError(fmt::format("{} takes {}, not {}", name, counted(program.inputs().size(), "operand"), operands));
-    if (results != 1 && results != program.results().size()) throw UserError(fmt::format("{} gives {}, not {}", name, counted(program.results().size(), "result"), results));
-    const std::size_t result_words = results == 1 ? program.results().front().words() : program.result_words().size();
+    if (program.inputs().size() != operands)
+      throw UserError(
+          fmt::format("{} takes {}, not {}", name, counted(program.inputs().size(), "operand"), operands));
+    if (results != 1 && results != program.results().size())
+      throw UserError(
+          fmt::format("{} gives {}, not {}", name, counted(program.results().size(), "result"), results));
+    const std::size_t result_words =
+        results == 1 ? program.results().front().words() : program.result_words().size();
     const std::size_t input_words = program.input_words();
-    last_ = by_key_.emplace(key, &groups_.emplace_back(Group{std::move(program), results, Columns(input_words), Columns(result_words)})).first;
+    last_ = by_key_
+                .emplace(key, &groups_.emplace_back(Group{std::move(program), results, Columns(input_words),
+                                                          Columns(result_words)}))
+                .first;
     return *last_->second;
   }
 
   /// A predicate that is neither 0 nor 1 is a wrong result, but no operand at all.
-  static void append(Columns& columns, const std::vector<Type>& types, std::span<const std::string_view> words, bool are_results) {
+  static void append(Columns& columns, const std::vector<Type>& types,
+                     std::span<const std::string_view> words, bool are_results) {
     std::size_t column = 0;
     for (std::size_t i = 0; i < words.size(); ++i) {
       const std::string_view word = words[i];
@@ -88,7 +101,8 @@ class Reader {
       const bool is_hex = word.size() > 2 && word[0] == '0' && (word[1] == 'x' || word[1] == 'X');
       // One digit is the same in any base.
       if (type.words() == 1 && (is_hex || word.size() == 1)) {
-        const auto [end, error] = std::from_chars(word.begin() + (is_hex ? 2 : 0), word.end(), value, is_hex ? 16 : 10);
+        const auto [end, error] =
+            std::from_chars(word.begin() + (is_hex ? 2 : 0), word.end(), value, is_hex ? 16 : 10);
         if (error == std::errc{} && end == word.end() && value <= low_mask(width)) {
           columns[column++].push_back(value);
           continue;
@@ -100,7 +114,9 @@ class Reader {
       }
       if (!wide) wide = {static_cast<Bits>(word[0] - '0')};
       if (type.words() == 1 || std::cmp_greater(wide->size(), type.words())) {
-        throw UserError(fmt::format("{} is too wide for {} of {} bit{}", printable(word, 40), are_results ? "a result" : "an operand", type.width, type.width == 1 ? "" : "s"));
+        throw UserError(fmt::format("{} is too wide for {} of {} bit{}", printable(word, 40),
+                                    are_results ? "a result" : "an operand", type.width,
+                                    type.width == 1 ? "" : "s"));
       }
       wide->resize(type.words());
       for (const Bits part : *wide) columns[column++].push_back(part);
@@ -120,13 +136,17 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
   Result result = blank_result(program);
   result.execution = "recorded";
   if (arch) result.arch = name_of(*arch);
-  const IssueList issues = arch ? context.known.for_results(program, {program.path(), arch, arch}) : IssueList{};
-  const bool notes_drift = arch == observed_arch && program.is_plain() && program.path() != Path::ir && program.targets().includes(observed_arch);
-  const Tally tally = Judge(program, issues, notes_drift, group.actual.size()).judge(rows_of(group.inputs), rows_of(group.actual), fastest_engine());
+  const IssueList issues =
+      arch ? context.known.for_results(program, {program.path(), arch, arch}) : IssueList{};
+  const bool notes_drift = arch == observed_arch && program.is_plain() && program.path() != Path::ir &&
+                           program.targets().includes(observed_arch);
+  const Tally tally = Judge(program, issues, notes_drift, group.actual.size())
+                          .judge(rows_of(group.inputs), rows_of(group.actual), fastest_engine());
   record(result, program, issues, tally);
   for (const Witness& witness : tally.wrong) {
     const auto finding = std::ranges::find(result.findings, finding_for(program, witness));
-    if (finding != result.findings.end()) finding->message = fmt::format("line {}", group.lines[witness.index]);
+    if (finding != result.findings.end())
+      finding->message = fmt::format("line {}", group.lines[witness.index]);
   }
   // A few recorded lines cannot show that a defect is gone.
   result.spared.clear();
@@ -135,11 +155,14 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
 
 }  // namespace
 
-Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths, std::optional<std::size_t> operands) {
-  return contains(name, "(") ? Program(parse_expression(name, catalog, paths)) : plain_program(catalog.resolve(name, paths, operands));
+Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
+                      std::optional<std::size_t> operands) {
+  return contains(name, "(") ? Program(parse_expression(name, catalog, paths))
+                             : plain_program(catalog.resolve(name, paths, operands));
 }
 
-std::vector<Result> verify(std::string_view text, std::string_view origin, const Context& context, std::span<const Path> paths, std::optional<Arch> arch) {
+std::vector<Result> verify(std::string_view text, std::string_view origin, const Context& context,
+                           std::span<const Path> paths, std::optional<Arch> arch) {
   Reader reader(context.catalog, paths);
   // A file that has only carriage returns between its lines.
   const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';

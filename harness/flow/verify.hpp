@@ -8,14 +8,17 @@ namespace intrincheck {
 
 inline constexpr std::size_t vector_file_limit = 2048 * mebibyte;
 
-/// Judges lines of "op operand... -> result...". Names are looked up on the paths in order. With an architecture,
-/// its observations and known issues apply. Throws UserError for a line that cannot be read, naming it.
-std::vector<Result> verify(std::string_view text, std::string_view origin, const Context& context, std::span<const Path> paths, std::optional<Arch> arch);
+/// Judges lines of "op operand... -> result...". Names are looked up on the paths in order. With an
+/// architecture, its observations and known issues apply. Throws UserError for a line that cannot be read,
+/// naming it.
+std::vector<Result> verify(std::string_view text, std::string_view origin, const Context& context,
+                           std::span<const Path> paths, std::optional<Arch> arch);
 
 /// The line for one case, without its line end.
 std::string vector_line(const Program& program, const Rows& inputs, const Columns& results, std::size_t row);
 
 /// The program that a name in a vector file or on the command line stands for: an op, or a whole expression.
-Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths, std::optional<std::size_t> operands);
+Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
+                      std::optional<std::size_t> operands);
 
 }  // namespace intrincheck

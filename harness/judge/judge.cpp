@@ -30,9 +30,12 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
     const Term applies = issues[i]->condition(program, expectation.inputs());
     const Terms defect = issues[i]->wrong_words(program, expectation.inputs(), actual);
     failure = select(applies & all_equal(actual, defect), first_issue + i, failure);
-    if (!issues[i]->gives_anything) spared = select(allowed & applies & !expectation.allows(defect), i + 1, spared);
+    if (!issues[i]->gives_anything)
+      spared = select(allowed & applies & !expectation.allows(defect), i + 1, spared);
   }
-  const Term success = notes_drift ? select(all_equal(actual, expectation.observed()), int{as_observed}, int{drifted}) : int{as_observed};
+  const Term success = notes_drift
+                           ? select(all_equal(actual, expectation.observed()), int{as_observed}, int{drifted})
+                           : int{as_observed};
   return {select(allowed, success, failure), expectation.is_unspecified() & allowed, spared};
 }
 
@@ -74,7 +77,9 @@ Tally& Tally::operator+=(const Tally& other) {
 }
 
 Expectation::Expectation(const Program& program, Terms inputs)
-    : types_(program.result_words()), inputs_(std::move(inputs)), words_(program.in_words(outcomes_of(program.root(), inputs_))) {}
+    : types_(program.result_words()),
+      inputs_(std::move(inputs)),
+      words_(program.in_words(outcomes_of(program.root(), inputs_))) {}
 
 Terms Expectation::observed() const {
   Terms values;
@@ -84,7 +89,8 @@ Terms Expectation::observed() const {
 
 Term Expectation::allows(const Terms& words) const {
   Term allowed = 1;
-  for (std::size_t w = 0; w < words_.size(); ++w) allowed = allowed & intrincheck::allows(types_[w], words_[w], words.at(w));
+  for (std::size_t w = 0; w < words_.size(); ++w)
+    allowed = allowed & intrincheck::allows(types_[w], words_[w], words.at(w));
   return allowed;
 }
 
@@ -105,7 +111,8 @@ Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const 
   const auto confirmed = [&](std::size_t row) {
     Rows one{.count = 1};
     for (const auto column : rows.columns) one.columns.push_back(column.subspan(row, 1));
-    if (engine != Engine::multiprecision && formula_.evaluate(one, Engine::multiprecision)[0][0] != outputs[0][row]) {
+    if (engine != Engine::multiprecision &&
+        formula_.evaluate(one, Engine::multiprecision)[0][0] != outputs[0][row]) {
       throw std::logic_error("the reference's machine-word and multiprecision engines disagree");
     }
     return witness_at(inputs, actual, row);

@@ -69,8 +69,8 @@ class Expectation {
 
 class Judge {
  public:
-  /// `notes_drift` says whether the results come from the observed architecture. Only the first `result_count`
-  /// result words are judged, if that is not 0.
+  /// `notes_drift` says whether the results come from the observed architecture. Only the first
+  /// `result_count` result words are judged, if that is not 0.
   Judge(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count = 0);
 
   /// The multiprecision reference confirms each witness that another engine finds.

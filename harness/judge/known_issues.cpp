@@ -11,11 +11,14 @@
 namespace intrincheck {
 namespace {
 
-constexpr std::array<std::string_view, 6> stage_names{"undetermined", "front-end", "llvm", "ptxas", "driver-jit", "hardware"};
+constexpr std::array<std::string_view, 6> stage_names{"undetermined", "front-end",  "llvm",
+                                                      "ptxas",        "driver-jit", "hardware"};
 
-/// The release of what plays this stage. Empty if nothing does; without numbers if its release does not count.
+/// The release of what plays this stage. Empty if nothing does; without numbers if its release does not
+/// count.
 std::optional<Version> version_at(Stage stage, const Setting& setting) {
-  if (setting.toolchain == nullptr || stage == Stage::hardware || stage == Stage::undetermined) return Version{};
+  if (setting.toolchain == nullptr || stage == Stage::hardware || stage == Stage::undetermined)
+    return Version{};
   const auto of = [&](std::initializer_list<ToolKind> kinds) -> std::optional<Version> {
     for (const ToolKind kind : kinds) {
       if (const Tool* tool = setting.toolchain->find(kind)) return tool->version;
@@ -36,13 +39,16 @@ bool allows(const std::vector<T>& list, std::optional<T> value) {
 
 int highest_input(const Expression& expression) {
   int highest = expression.input;
-  for (const Expression& argument : expression.arguments) highest = std::max(highest, highest_input(argument));
+  for (const Expression& argument : expression.arguments)
+    highest = std::max(highest, highest_input(argument));
   return highest;
 }
 
-Outcomes evaluated(const KnownIssue& issue, const Expression& expression, const Program& program, const Terms& inputs) {
+Outcomes evaluated(const KnownIssue& issue, const Expression& expression, const Program& program,
+                   const Terms& inputs) {
   if (std::cmp_greater_equal(highest_input(expression), inputs.size())) {
-    throw UserError(fmt::format("known issue {}: {} uses an input that {} does not have", issue.id, text_of(expression), program.name()));
+    throw UserError(fmt::format("known issue {}: {} uses an input that {} does not have", issue.id,
+                                text_of(expression), program.name()));
   }
   return outcomes_of(expression, inputs);
 }
@@ -53,18 +59,25 @@ std::string_view name_of(Stage stage) { return stage_names.at(static_cast<std::s
 
 std::optional<Stage> parse_stage(std::string_view name) {
   const auto* const found = std::ranges::find(stage_names, name);
-  return found == stage_names.end() ? std::nullopt : std::optional(static_cast<Stage>(found - stage_names.begin()));
+  return found == stage_names.end() ? std::nullopt
+                                    : std::optional(static_cast<Stage>(found - stage_names.begin()));
 }
 
 bool KnownIssue::covers(const Program& program, const Setting& setting) const {
   // A wrong result from these stages needs a GPU; the model runs the PTX as it stands.
-  const bool needs_gpu = stage == Stage::hardware || stage == Stage::driver_jit || (stage == Stage::ptxas && diagnostic.empty());
+  const bool needs_gpu =
+      stage == Stage::hardware || stage == Stage::driver_jit || (stage == Stage::ptxas && diagnostic.empty());
   if (needs_gpu && !setting.hardware) return false;
-  if (!allows(paths, std::optional(setting.path)) || !allows(archs, stage == Stage::hardware ? setting.hardware : setting.target)) return false;
+  if (!allows(paths, std::optional(setting.path)) ||
+      !allows(archs, stage == Stage::hardware ? setting.hardware : setting.target))
+    return false;
   const auto version = version_at(stage, setting);
-  if (!version || (first_version && version->compare(*first_version) < 0) || (last_version && version->compare(*last_version) > 0)) return false;
+  if (!version || (first_version && version->compare(*first_version) < 0) ||
+      (last_version && version->compare(*last_version) > 0))
+    return false;
   const std::string name = program.name();
-  return std::ranges::any_of(programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
+  return std::ranges::any_of(
+      programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
 }
 
 Term KnownIssue::condition(const Program& program, const Terms& inputs) const {
@@ -88,12 +101,17 @@ Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const
 IssueList KnownIssues::matching(const Program& program, const Setting& setting, bool with_diagnostic) const {
   IssueList found;
   for (const KnownIssue& issue : issues_) {
-    if (issue.diagnostic.empty() != with_diagnostic && issue.covers(program, setting)) found.push_back(&issue);
+    if (issue.diagnostic.empty() != with_diagnostic && issue.covers(program, setting))
+      found.push_back(&issue);
   }
   return found;
 }
 
-IssueList KnownIssues::for_results(const Program& program, const Setting& setting) const { return matching(program, setting, false); }
-IssueList KnownIssues::for_diagnostics(const Program& program, const Setting& setting) const { return matching(program, setting, true); }
+IssueList KnownIssues::for_results(const Program& program, const Setting& setting) const {
+  return matching(program, setting, false);
+}
+IssueList KnownIssues::for_diagnostics(const Program& program, const Setting& setting) const {
+  return matching(program, setting, true);
+}
 
 }  // namespace intrincheck

@@ -14,8 +14,9 @@ namespace intrincheck {
 namespace {
 
 constexpr std::int64_t format_version = 1;
-constexpr std::array<std::string_view, 11> keys{"id",    "summary",  "evidence", "stage", "programs",  "paths",
-                                                "archs", "versions", "when",     "gives", "diagnostic"};
+constexpr std::array<std::string_view, 11> keys{"id",       "summary", "evidence",  "stage",
+                                                "programs", "paths",   "archs",     "versions",
+                                                "when",     "gives",   "diagnostic"};
 
 class Entry {
  public:
@@ -24,7 +25,8 @@ class Entry {
   KnownIssue read() const {
     for (const auto& [key, value] : table_) {
       if (std::ranges::find(keys, key.str()) == keys.end()) {
-        throw UserError(fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(keys, ", ")));
+        throw UserError(
+            fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(keys, ", ")));
       }
     }
     KnownIssue issue{required("id"), required("summary"), required("evidence")};
@@ -57,7 +59,8 @@ class Entry {
   /// One text stands for a list of one.
   std::vector<std::string> list(std::string_view key) const {
     const toml::array* array = table_[key].as_array();
-    if (array == nullptr) return table_.contains(key) ? std::vector{required(key)} : std::vector<std::string>{};
+    if (array == nullptr)
+      return table_.contains(key) ? std::vector{required(key)} : std::vector<std::string>{};
     std::vector<std::string> texts;
     for (const toml::node& node : *array) {
       if (!node.is_string()) throw UserError(fmt::format("each entry of {} must be text in quotes", key));
@@ -72,8 +75,10 @@ class Entry {
     const auto dash = text.find('-');
     const std::string_view range = text;
     issue.first_version = Version::parse(trim(range.substr(0, dash)));
-    issue.last_version = dash == std::string::npos ? issue.first_version : Version::parse(trim(range.substr(dash + 1)));
-    if (!issue.first_version || !issue.last_version || issue.first_version->compare(*issue.last_version) > 0) {
+    issue.last_version =
+        dash == std::string::npos ? issue.first_version : Version::parse(trim(range.substr(dash + 1)));
+    if (!issue.first_version || !issue.last_version ||
+        issue.first_version->compare(*issue.last_version) > 0) {
       throw UserError(R"(versions must be one release or a range, such as "13.0" or "12.4-13.2")");
     }
   }
@@ -82,11 +87,15 @@ class Entry {
     const std::vector<Path> paths = all_paths();
     const std::string gives = optional("gives");
     issue.diagnostic = optional("diagnostic");
-    if (gives.empty() == issue.diagnostic.empty()) throw UserError("exactly one of gives and diagnostic is needed");
-    if (const std::string when = optional("when"); !when.empty()) issue.when = parse_expression(when, catalog_, paths);
+    if (gives.empty() == issue.diagnostic.empty())
+      throw UserError("exactly one of gives and diagnostic is needed");
+    if (const std::string when = optional("when"); !when.empty())
+      issue.when = parse_expression(when, catalog_, paths);
     issue.gives_anything = gives == "anything";
-    if (issue.gives_anything && !issue.when) throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
-    if (!gives.empty() && gives != "traced" && !issue.gives_anything) issue.gives = parse_expression(gives, catalog_, paths);
+    if (issue.gives_anything && !issue.when)
+      throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
+    if (!gives.empty() && gives != "traced" && !issue.gives_anything)
+      issue.gives = parse_expression(gives, catalog_, paths);
   }
 
   const toml::table& table_;
@@ -97,7 +106,8 @@ toml::table parse_toml(std::string_view text, std::string_view origin) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw UserError(fmt::format("{}, line {}: {}", printable(origin), error.source().begin.line, printable(error.description())));
+    throw UserError(fmt::format("{}, line {}: {}", printable(origin), error.source().begin.line,
+                                printable(error.description())));
   }
 }
 
@@ -108,14 +118,17 @@ void KnownIssues::add(std::string_view text, std::string_view origin, const Cata
   const auto fail = [&](const toml::node& at, std::string_view why) {
     throw UserError(fmt::format("{}, line {}: {}", printable(origin), at.source().begin.line, why));
   };
-  if (file["format_version"].value<std::int64_t>() != format_version) fail(file, fmt::format("the file must begin with format_version = {}", format_version));
+  if (file["format_version"].value<std::int64_t>() != format_version)
+    fail(file, fmt::format("the file must begin with format_version = {}", format_version));
   for (const auto& [key, node] : file) {
     if (key == "format_version") continue;
-    if (key != "issue" || !node.is_array_of_tables()) fail(node, fmt::format("unexpected '{}'; each entry begins with [[issue]]", printable(key.str())));
+    if (key != "issue" || !node.is_array_of_tables())
+      fail(node, fmt::format("unexpected '{}'; each entry begins with [[issue]]", printable(key.str())));
     for (const toml::node& entry : *node.as_array()) {
       try {
         KnownIssue issue = Entry(*entry.as_table(), catalog).read();
-        if (std::ranges::find(issues_, issue.id, &KnownIssue::id) != issues_.end()) throw UserError("the id " + printable(issue.id) + " is already used");
+        if (std::ranges::find(issues_, issue.id, &KnownIssue::id) != issues_.end())
+          throw UserError("the id " + printable(issue.id) + " is already used");
         issues_.push_back(std::move(issue));
       } catch (const UserError& error) {
         fail(entry, error.what());

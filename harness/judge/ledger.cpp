@@ -28,7 +28,8 @@ void Ledger::add_lines(std::string_view lines) {
   while (!lines.empty()) {
     const std::string_view line = trim(take_line(lines));
     Sums numbers;
-    for (const std::string_view word : split(line, " ")) std::from_chars(word.begin(), word.end(), numbers.emplace_back(), 16);
+    for (const std::string_view word : split(line, " "))
+      std::from_chars(word.begin(), word.end(), numbers.emplace_back(), 16);
     if (numbers.size() < 3) continue;
     const auto key = static_cast<LedgerKey>(numbers.front());
     const Sums sums(numbers.begin() + 1, numbers.end() - 1);
@@ -37,7 +38,8 @@ void Ledger::add_lines(std::string_view lines) {
 }
 
 void Ledger::add(std::string_view text, std::string_view origin) {
-  if (trim(take_line(text)) != heading) throw UserError(fmt::format("{} does not begin with '{}'", printable(origin), heading));
+  if (trim(take_line(text)) != heading)
+    throw UserError(fmt::format("{} does not begin with '{}'", printable(origin), heading));
   add_lines(text);
 }
 

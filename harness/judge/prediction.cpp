@@ -16,7 +16,8 @@ const Columns& StructuredInputs::get() {
     const Cases cases = structured_cases(spec_);
     columns_.resize(cases.column_count());
     parallel_for(columns_.size(), [&](std::size_t c) { columns_[c].resize(structured_count); });
-    parallel_for(structured_count / chunk, [&](std::size_t part) { cases.fill(columns_, part * chunk, chunk); });
+    parallel_for(structured_count / chunk,
+                 [&](std::size_t part) { cases.fill(columns_, part * chunk, chunk); });
   });
   return columns_;
 }
@@ -28,14 +29,17 @@ Rows sweep_rows(const SweepLayout& layout, StructuredInputs& inputs, std::uint64
   return rows;
 }
 
-Prediction::Prediction(const Program& program, const IssueList& issues) : layout_(program), issue_count_(issues.size()) {
-  const Expectation expectation(program, layout_.exhaustive ? layout_.exhaustive->operands : program.input_terms());
+Prediction::Prediction(const Program& program, const IssueList& issues)
+    : layout_(program), issue_count_(issues.size()) {
+  const Expectation expectation(program,
+                                layout_.exhaustive ? layout_.exhaustive->operands : program.input_terms());
   Terms words = expectation.observed();
   Terms departures;
   Term taken = 0;
   for (const KnownIssue* issue : issues) {
     const Terms defect = issue->wrong_words(program, expectation.inputs(), expectation.observed());
-    const Term departs = issue->condition(program, expectation.inputs()) & !expectation.allows(defect) & !taken;
+    const Term departs =
+        issue->condition(program, expectation.inputs()) & !expectation.allows(defect) & !taken;
     for (std::size_t w = 0; w < words.size(); ++w) words[w] = select(departs, defect[w], words[w]);
     departures.insert(departures.end(), {departs, 1});
     taken = taken | departs;
@@ -46,7 +50,8 @@ Prediction::Prediction(const Program& program, const IssueList& issues) : layout
 
   const Formula formula(factors_);
   word_bits_ = formula.word_bits();
-  key_ = LedgerKey{hash64(formula.fingerprint() + std::to_string(layout_.count) + (layout_.exhaustive ? "" : structured_fingerprint(program.spec())))};
+  key_ = LedgerKey{hash64(formula.fingerprint() + std::to_string(layout_.count) +
+                          (layout_.exhaustive ? "" : structured_fingerprint(program.spec())))};
 }
 
 bool Prediction::matches(const Sums& sums, const Sums& digests) {
@@ -67,13 +72,15 @@ Tally Prediction::tally(const Sums& sums, std::uint64_t count) const {
 
 std::vector<Sums> block_sums(std::span<const Prediction* const> predictions, StructuredInputs& inputs) {
   Terms factors;
-  for (const Prediction* prediction : predictions) factors.insert(factors.end(), prediction->factors().begin(), prediction->factors().end());
+  for (const Prediction* prediction : predictions)
+    factors.insert(factors.end(), prediction->factors().begin(), prediction->factors().end());
   const Formula formula(factors);
   const SweepLayout& layout = predictions.front()->layout();
   if (!layout.exhaustive) inputs.get();
   std::vector<Sums> blocks(layout.block_count);
   parallel_for(blocks.size(), [&](std::size_t block) {
-    blocks[block] = formula.sum_products(sweep_rows(layout, inputs, block * layout.block_size, layout.block_size), fastest_engine());
+    blocks[block] = formula.sum_products(
+        sweep_rows(layout, inputs, block * layout.block_size, layout.block_size), fastest_engine());
   });
   return blocks;
 }
@@ -84,14 +91,16 @@ Sums total_of(const std::vector<Sums>& blocks) {
   return total;
 }
 
-void complete(Ledger& ledger, std::span<const Prediction* const> predictions, StructuredInputs& inputs, const std::function<void(std::size_t)>& made) {
+void complete(Ledger& ledger, std::span<const Prediction* const> predictions, StructuredInputs& inputs,
+              const std::function<void(std::size_t)>& made) {
   // More would not fit their intermediate values in the first-level cache.
   constexpr std::size_t joint_limit = 16;
   std::set<LedgerKey> seen;
   std::map<std::pair<std::uint64_t, int>, std::vector<const Prediction*>> alike;
   for (const Prediction* prediction : predictions) {
     if (!seen.insert(prediction->key()).second || ledger.find(prediction->key())) continue;
-    const int word_bits = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(prediction->word_bits(), 32))));
+    const int word_bits =
+        static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(prediction->word_bits(), 32))));
     alike[{prediction->layout().count, word_bits}].push_back(prediction);
   }
   for (const auto& [kind, missing] : alike) {

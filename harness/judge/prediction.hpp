@@ -49,7 +49,8 @@ class Prediction {
   int word_bits_ = 0;
 };
 
-/// The sums of each block. Predictions with the same cases are computed together, which shares much of the work.
+/// The sums of each block. Predictions with the same cases are computed together, which shares much of the
+/// work.
 std::vector<Sums> block_sums(std::span<const Prediction* const> predictions, StructuredInputs& inputs);
 Sums total_of(const std::vector<Sums>& blocks);
 

@@ -24,13 +24,15 @@ std::vector<const Instruction*> data_path(const ptx::Function& kernel) {
   std::vector<bool> is_data(kernel.variables.size(), false);
   std::vector<const Instruction*> path;
   for (const Instruction& instruction : kernel.body) {
-    bool uses_data = instruction.marked || (instruction.stem() == "ld" && !contains(instruction.opcode, ".param"));
+    bool uses_data =
+        instruction.marked || (instruction.stem() == "ld" && !contains(instruction.opcode, ".param"));
     for (const Operand& operand : instruction.operands) {
       visit_variables(operand, [&](std::size_t variable) { uses_data = uses_data || is_data[variable]; });
     }
     if (!uses_data || instruction.operands.empty()) continue;
     path.push_back(&instruction);
-    if (instruction.stem() != "st") visit_variables(instruction.operands.front(), [&](std::size_t variable) { is_data[variable] = true; });
+    if (instruction.stem() != "st")
+      visit_variables(instruction.operands.front(), [&](std::size_t variable) { is_data[variable] = true; });
   }
   return path;
 }
@@ -44,16 +46,20 @@ bool only_moves(const Instruction& instruction) {
 bool is_glue(const Op& op, const std::string& opcode) {
   const auto is_truth = [](Type type) { return type.format == pred; };
   if (glob_matches("cvt.[us][0-9]*", opcode) && !contains(opcode, "f")) return true;
-  if (opcode.starts_with("selp.") && std::ranges::any_of(op.results, is_truth)) return true;
-  return glob_matches("setp.ne.[bus]32", opcode) && std::ranges::any_of(op.operands, is_truth);
+  const bool gives_truth = std::ranges::any_of(op.results, is_truth);
+  if (opcode.starts_with("selp.")) return gives_truth;
+  return glob_matches("setp.ne.[bus][13][62]", opcode) &&
+         (gives_truth || std::ranges::any_of(op.operands, is_truth));
 }
 
 std::string route_problem(const Op& op, const std::vector<const Instruction*>& path) {
   if (op.path == Path::inline_asm) {
-    const bool intact = std::ranges::any_of(path, [&](const Instruction* i) { return i->marked && i->opcode == op.selection.instruction; });
+    const bool intact = std::ranges::any_of(
+        path, [&](const Instruction* i) { return i->marked && i->opcode == op.selection.instruction; });
     return intact ? "" : "the inline PTX did not reach the compiler's output";
   }
-  if (op.path == Path::builtin && std::ranges::any_of(path, &Instruction::marked)) return "the builtin's kernel holds the suite's own inline PTX";
+  if (op.path == Path::builtin && std::ranges::any_of(path, &Instruction::marked))
+    return "the builtin's kernel holds the suite's own inline PTX";
   const bool stores_data = std::ranges::any_of(path, [](const Instruction* i) { return i->stem() == "st"; });
   return stores_data || op.selection.instruction.empty() ? "" : "the result does not depend on the operands";
 }
@@ -69,7 +75,8 @@ SelectionCheck check_selection(const Op& op, Arch arch, const ptx::Function& ker
   const std::vector<const Instruction*> path = data_path(kernel);
   SelectionCheck check{.problem = route_problem(op, path)};
   for (const Instruction* instruction : path) {
-    if (!only_moves(*instruction) && std::ranges::find(check.instructions, instruction->opcode) == check.instructions.end()) {
+    if (!only_moves(*instruction) &&
+        std::ranges::find(check.instructions, instruction->opcode) == check.instructions.end()) {
       check.instructions.push_back(instruction->opcode);
     }
   }
@@ -79,13 +86,16 @@ SelectionCheck check_selection(const Op& op, Arch arch, const ptx::Function& ker
   const auto is_wanted = [&](const std::string& opcode) { return glob_matches(wanted.instruction, opcode); };
   const auto is_expected = [&](const std::string& opcode) {
     return is_wanted(opcode) || is_glue(op, opcode) ||
-           std::ranges::any_of(wanted.helpers, [&](const std::string& glob) { return glob_matches(glob, opcode); });
+           std::ranges::any_of(wanted.helpers,
+                               [&](const std::string& glob) { return glob_matches(glob, opcode); });
   };
-  const bool is_native = std::ranges::any_of(check.instructions, is_wanted) && std::ranges::all_of(check.instructions, is_expected);
+  const bool is_native = std::ranges::any_of(check.instructions, is_wanted) &&
+                         std::ranges::all_of(check.instructions, is_expected);
   check.lowering = is_native ? Lowering::native : Lowering::emulated;
   if (check.problem.empty() && !is_native && arch >= wanted.since) {
-    check.problem = fmt::format("expected {} and no emulation, but the PTX has {}", wanted.instruction,
-                                check.instructions.empty() ? "no arithmetic" : fmt::to_string(fmt::join(check.instructions, ", ")));
+    check.problem = fmt::format(
+        "expected {} and no emulation, but the PTX has {}", wanted.instruction,
+        check.instructions.empty() ? "no arithmetic" : fmt::to_string(fmt::join(check.instructions, ", ")));
   }
   return check;
 }

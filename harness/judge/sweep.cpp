@@ -27,14 +27,15 @@ Rows part_of(const Columns& columns, std::size_t offset, std::size_t count, std:
 Formula digest_of_results(const Program& program) {
   const std::vector<Type> types = program.result_words();
   Terms words;
-  for (const Type type : types) words.push_back(Term::input(static_cast<int>(words.size()), std::max(storage_bits(type), 32)));
+  for (const Type type : types)
+    words.push_back(Term::input(static_cast<int>(words.size()), std::max(storage_bits(type), 32)));
   return Formula(digest_factors(digest_pieces(types, words)));
 }
 
 }  // namespace
 
-SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs, const Columns& digests,
-                        StructuredInputs& inputs) {
+SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs,
+                        const Columns& digests, StructuredInputs& inputs) {
   const Program& program = *kernel.program;
   const Judge judge(program, kernel.issues, kernel.notes_drift);
   const Formula operands(layout.exhaustive ? layout.exhaustive->operands : Terms{});
@@ -56,7 +57,8 @@ SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, st
         found.tally += judge.judge(rows, part_of(actual, offset + done, step, 0), fastest_engine());
       }
       // Otherwise the results just judged are not the ones that were digested.
-      if (digest.sum_products(part_of(actual, offset, layout.block_size, first), fastest_engine()) != row_of(digests, runs[r].first + block)) {
+      if (digest.sum_products(part_of(actual, offset, layout.block_size, first), fastest_engine()) !=
+          row_of(digests, runs[r].first + block)) {
         ++found.unexplained_blocks;
       }
     }
@@ -67,7 +69,8 @@ SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, st
   return total;
 }
 
-SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger, StructuredInputs& inputs) {
+SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger,
+                       StructuredInputs& inputs) {
   const SweepLayout& layout = prediction.layout();
   const Columns digests = kernel.module->digest(kernel.position, *kernel.program, layout);
   Sums totals;
@@ -84,7 +87,8 @@ SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, 
   for (std::uint32_t block = 0; block < layout.block_count; ++block) {
     if (Prediction::matches(expected[block], row_of(digests, block))) {
       agreed += prediction.tally(expected[block], layout.block_size);
-    } else if (!runs.empty() && runs.back().first + runs.back().count == block && std::size_t{runs.back().count} * layout.block_size < fetch_rows) {
+    } else if (!runs.empty() && runs.back().first + runs.back().count == block &&
+               std::size_t{runs.back().count} * layout.block_size < fetch_rows) {
       ++runs.back().count;
     } else {
       runs.push_back({block, 1});

@@ -22,10 +22,12 @@ struct SweepTally {
 };
 
 /// Structured inputs must already be staged on the device.
-SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger, StructuredInputs& inputs);
+SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger,
+                       StructuredInputs& inputs);
 
-/// Fetches every result of some blocks, and judges each. `digests` are those that the device gave for all blocks.
-SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs, const Columns& digests,
-                        StructuredInputs& inputs);
+/// Fetches every result of some blocks, and judges each. `digests` are those that the device gave for all
+/// blocks.
+SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs,
+                        const Columns& digests, StructuredInputs& inputs);
 
 }  // namespace intrincheck

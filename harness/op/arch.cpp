@@ -19,7 +19,8 @@ Arch parse_arch(std::string_view name) {
   for (const int number : known) {
     if (name_of(sm(number)) == plain) return sm(number);
   }
-  throw UserError(fmt::format("unknown architecture '{}'; the known ones are sm_{}", printable(name), fmt::join(known, ", sm_")));
+  throw UserError(fmt::format("unknown architecture '{}'; the known ones are sm_{}", printable(name),
+                              fmt::join(known, ", sm_")));
 }
 
 std::vector<Arch> default_archs() { return {sm(75), sm(80), sm(86), sm(89), sm(90), sm(100), sm(120)}; }

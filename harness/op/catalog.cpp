@@ -17,7 +17,9 @@ std::array<std::string_view, 4> names_of(const Op& op) {
   return {op.name, op.id, op.path == Path::builtin ? op.cuda_name() : op.id, op.family};
 }
 
-bool on_any(const Op& op, std::span<const Path> paths) { return std::ranges::find(paths, op.path) != paths.end(); }
+bool on_any(const Op& op, std::span<const Path> paths) {
+  return std::ranges::find(paths, op.path) != paths.end();
+}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -25,7 +27,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char c : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
+      diagonal =
+          std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
     }
   }
   return row.back();
@@ -55,7 +58,8 @@ const Op* Catalog::find(Path path, std::string_view id) const {
   return nullptr;
 }
 
-const Op& Catalog::resolve(std::string_view name, std::span<const Path> paths, std::optional<std::size_t> operands) const {
+const Op& Catalog::resolve(std::string_view name, std::span<const Path> paths,
+                           std::optional<std::size_t> operands) const {
   for (const Path path : paths) {
     const Op* op = find(path, name);
     if (op == nullptr) continue;
@@ -73,11 +77,13 @@ const Op& Catalog::resolve(std::string_view name, std::span<const Path> paths, s
     found = &op;
   }
   if (found == nullptr) unknown(name);
-  if (overloads.size() > 1) throw UserError(fmt::format("{} is overloaded; name one of {}", name, fmt::join(overloads, ", ")));
+  if (overloads.size() > 1)
+    throw UserError(fmt::format("{} is overloaded; name one of {}", name, fmt::join(overloads, ", ")));
   return *found;
 }
 
-std::vector<const Op*> Catalog::select(std::span<const std::string> patterns, std::span<const Path> paths) const {
+std::vector<const Op*> Catalog::select(std::span<const std::string> patterns,
+                                       std::span<const Path> paths) const {
   std::vector<bool> wanted(ops_.size(), patterns.empty());
   for (const std::string& pattern : patterns) {
     const auto mark = [&](const auto& matches) {
@@ -89,7 +95,8 @@ std::vector<const Op*> Catalog::select(std::span<const std::string> patterns, st
     };
     // A name wins over a glob, so that operator*.f16 is one op.
     if (mark([&](std::string_view name) { return name == pattern; })) continue;
-    if (!mark([&](std::string_view name) { return glob_matches(pattern, std::string(name)); })) unknown(pattern);
+    if (!mark([&](std::string_view name) { return glob_matches(pattern, std::string(name)); }))
+      unknown(pattern);
   }
   std::vector<const Op*> selected;
   for (std::size_t i = 0; i < ops_.size(); ++i) {
@@ -104,7 +111,8 @@ void Catalog::unknown(std::string_view name) const {
   for (const Op& op : ops_) {
     for (const std::string_view known : names_of(op)) {
       if (glob_matches(std::string(name), std::string(known))) {
-        throw UserError(fmt::format("'{}' is on the {} path, which was not chosen", printable(name), name_of(op.path)));
+        throw UserError(
+            fmt::format("'{}' is on the {} path, which was not chosen", printable(name), name_of(op.path)));
       }
       near.emplace(edit_distance(name.substr(0, longest_compared), known), known);
       if (near.size() > 3) near.erase(std::prev(near.end()));
@@ -113,7 +121,8 @@ void Catalog::unknown(std::string_view name) const {
   std::vector<std::string_view> suggestions;
   suggestions.reserve(near.size());
   for (const auto& [distance, known] : near) suggestions.push_back(known);
-  throw UserError(fmt::format("no op matches '{}'; the nearest are {}", printable(name), fmt::join(suggestions, ", ")));
+  throw UserError(
+      fmt::format("no op matches '{}'; the nearest are {}", printable(name), fmt::join(suggestions, ", ")));
 }
 
 }  // namespace intrincheck

@@ -21,12 +21,13 @@ class Catalog {
   /// The op with this id, or null.
   const Op* find(Path path, std::string_view id) const;
 
-  /// The one op that a user means by a name: an id, a CUDA name or a report name. The number of operands picks
-  /// between forms that are spelled alike. Throws UserError if there is none, or several that differ.
-  const Op& resolve(std::string_view name, std::span<const Path> paths, std::optional<std::size_t> operands) const;
+  /// The one op that a user means by a name: an id, a CUDA name or a report name. The number of operands
+  /// picks between forms that are spelled alike. Throws UserError if there is none, or several that differ.
+  const Op& resolve(std::string_view name, std::span<const Path> paths,
+                    std::optional<std::size_t> operands) const;
 
-  /// The ops on these paths that any pattern matches; all of them if there is no pattern. A pattern is a name or
-  /// a glob, over ops' names and families. Throws UserError for one that matches nothing.
+  /// The ops on these paths that any pattern matches; all of them if there is no pattern. A pattern is a name
+  /// or a glob, over ops' names and families. Throws UserError for one that matches nothing.
   std::vector<const Op*> select(std::span<const std::string> patterns, std::span<const Path> paths) const;
 
  private:

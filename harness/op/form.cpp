@@ -7,7 +7,8 @@
 namespace intrincheck {
 namespace {
 
-void expand_into(std::vector<Form>& forms, std::string& name, std::vector<std::string>& choices, std::string_view rest) {
+void expand_into(std::vector<Form>& forms, std::string& name, std::vector<std::string>& choices,
+                 std::string_view rest) {
   const auto open = rest.find('{');
   const std::size_t length = name.size();
   name += rest.substr(0, open);
@@ -54,8 +55,16 @@ Type Form::type(std::size_t position) const {
 
 Rounding Form::rounding() const {
   using enum Rounding;
-  return pick({{"rz", toward_zero}, {"rzi", toward_zero}, {"rm", down}, {"rmi", down}, {"rd", down}, {"rp", up},
-               {"rpi", up}, {"ru", up}, {"rna", nearest_away}}, nearest_even);
+  return pick({{"rz", toward_zero},
+               {"rzi", toward_zero},
+               {"rm", down},
+               {"rmi", down},
+               {"rd", down},
+               {"rp", up},
+               {"rpi", up},
+               {"ru", up},
+               {"rna", nearest_away}},
+              nearest_even);
 }
 
 std::vector<Form> expand(std::string_view patterns) {

@@ -14,10 +14,13 @@ namespace intrincheck {
 /// One spelling, such as "add.rn.f32". Text after a slash names a variant in how the operands are written.
 class Form {
  public:
-  Form(std::string name, std::vector<std::string> choices) : name_(std::move(name)), choices_(std::move(choices)) {}
+  Form(std::string name, std::vector<std::string> choices)
+      : name_(std::move(name)), choices_(std::move(choices)) {}
 
   const std::string& name() const { return name_; }
-  std::string_view instruction() const { return std::string_view(name_).substr(0, name_.find('/', name_.find('.'))); }
+  std::string_view instruction() const {
+    return std::string_view(name_).substr(0, name_.find('/', name_.find('.')));
+  }
   std::string_view opcode() const { return std::string_view(name_).substr(0, name_.find('.')); }
   /// What the pattern's nth pair of braces stood for.
   const std::string& operator[](std::size_t group) const { return choices_.at(group); }

@@ -23,7 +23,8 @@ Path parse_path(std::string_view name) {
   for (const Path path : all_paths()) {
     if (name_of(path) == name) return path;
   }
-  throw UserError(fmt::format("unknown path '{}'; the paths are {}", printable(name), fmt::join(path_names, ", ")));
+  throw UserError(
+      fmt::format("unknown path '{}'; the paths are {}", printable(name), fmt::join(path_names, ", ")));
 }
 
 }  // namespace intrincheck

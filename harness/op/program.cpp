@@ -34,13 +34,16 @@ void collect_inputs(const Expression& call, std::vector<Type>& inputs) {
     } else {
       suits = fits(argument.constant, wanted);
     }
-    if (!suits) throw UserError(text_of(argument) + " does not fit the " + name_of(wanted) + " operand of " + call.op->id);
+    if (!suits)
+      throw UserError(text_of(argument) + " does not fit the " + name_of(wanted) + " operand of " +
+                      call.op->id);
   }
 }
 
 void collect_ops(const Expression& expression, std::vector<const Op*>& ops) {
   for (const Expression& argument : expression.arguments) collect_ops(argument, ops);
-  if (expression.is_call() && std::ranges::find(ops, expression.op) == ops.end()) ops.push_back(expression.op);
+  if (expression.is_call() && std::ranges::find(ops, expression.op) == ops.end())
+    ops.push_back(expression.op);
 }
 
 Outcome cut(const Outcome& outcome, int position, int width) {
@@ -50,7 +53,8 @@ Outcome cut(const Outcome& outcome, int position, int width) {
   return result;
 }
 
-/// Where the documents leave a choice and a toolchain's traced result is among them, that is the observed one.
+/// Where the documents leave a choice and a toolchain's traced result is among them, that is the observed
+/// one.
 Outcome preferring(Type type, const Outcome& outcome, const Term& traced) {
   if (is_exact(outcome).is(1)) return outcome;
   const Term value = select(allows(type, outcome, traced), traced, outcome.value);
@@ -67,7 +71,8 @@ Outcomes outcomes_of(const Expression& expression, const Terms& inputs) {
   Terms operands;
   Term loose = 0;
   for (std::size_t i = 0; i < expression.arguments.size(); ++i) {
-    const Outcome argument = cut(outcomes_of(expression.arguments[i], inputs).front(), 0, op.operands.at(i).width);
+    const Outcome argument =
+        cut(outcomes_of(expression.arguments[i], inputs).front(), 0, op.operands.at(i).width);
     operands.push_back(argument.value);
     loose = loose | !is_exact(argument);
   }
@@ -75,7 +80,8 @@ Outcomes outcomes_of(const Expression& expression, const Terms& inputs) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const Type type = op.results.at(i);
     outcomes[i] = cut(outcomes[i], 0, type.width);
-    if (op.traced && type.width <= 64) outcomes[i] = preferring(type, outcomes[i], field(op.traced(operands).at(i).value, 0, type.width));
+    if (op.traced && type.width <= 64)
+      outcomes[i] = preferring(type, outcomes[i], field(op.traced(operands).at(i).value, 0, type.width));
     outcomes[i] = cut(unspecified_if(loose, outcomes[i]), 0, type.width);
   }
   return outcomes;
@@ -98,7 +104,8 @@ std::vector<const Op*> Program::ops() const {
 Targets Program::targets() const {
   Targets common;
   for (const Op* each : ops()) {
-    common = {std::max(common.first, each->targets.first), std::min(common.last, each->targets.last), common.specific || each->targets.specific};
+    common = {std::max(common.first, each->targets.first), std::min(common.last, each->targets.last),
+              common.specific || each->targets.specific};
   }
   return common;
 }
@@ -117,11 +124,13 @@ InputSpec Program::spec() const {
   InputSpec spec{inputs_};
   for (Type& type : spec.operands) {
     // The generators work a word at a time.
-    if (type.format.width > 64) type = {unsigned_format(64), static_cast<std::uint8_t>(type.words()), type.width};
+    if (type.format.width > 64)
+      type = {unsigned_format(64), static_cast<std::uint8_t>(type.words()), type.width};
   }
   if (!is_plain()) return spec;
   spec.shape = op().shape;
-  if (spec.shape == Shape::conversion) spec.target = op().target.width != 0 ? op().target : results().front().format;
+  if (spec.shape == Shape::conversion)
+    spec.target = op().target.width != 0 ? op().target : results().front().format;
   return spec;
 }
 
@@ -152,7 +161,8 @@ Outcomes Program::in_words(const Outcomes& outcomes) const {
   Outcomes words;
   for (std::size_t i = 0; i < results().size(); ++i) {
     const Type type = results()[i];
-    for (int word = 0; word < type.words(); ++word) words.push_back(cut(outcomes.at(i), 64 * word, type.word().width));
+    for (int word = 0; word < type.words(); ++word)
+      words.push_back(cut(outcomes.at(i), 64 * word, type.word().width));
   }
   return words;
 }
@@ -160,7 +170,8 @@ Outcomes Program::in_words(const Outcomes& outcomes) const {
 Program plain_program(const Op& op) {
   std::vector<Expression> arguments;
   arguments.reserve(op.operands.size());
-  for (std::size_t i = 0; i < op.operands.size(); ++i) arguments.push_back(Expression::of_input(static_cast<int>(i)));
+  for (std::size_t i = 0; i < op.operands.size(); ++i)
+    arguments.push_back(Expression::of_input(static_cast<int>(i)));
   return Program(Expression::call(op, std::move(arguments)));
 }
 
@@ -177,6 +188,8 @@ std::vector<Program> programs_for(const Op& op) {
   return programs;
 }
 
-int storage_bits(Type word) { return word.width == 1 ? 32 : static_cast<int>(std::bit_ceil(unsigned{word.width})); }
+int storage_bits(Type word) {
+  return word.width == 1 ? 32 : static_cast<int>(std::bit_ceil(unsigned{word.width}));
+}
 
 }  // namespace intrincheck

@@ -15,7 +15,9 @@ struct Expression {
   /// The words of a constant, the lowest first.
   std::vector<Bits> constant;
 
-  static Expression call(const Op& op, std::vector<Expression> arguments) { return {&op, std::move(arguments)}; }
+  static Expression call(const Op& op, std::vector<Expression> arguments) {
+    return {&op, std::move(arguments)};
+  }
   static Expression of_input(int number) { return {.input = number}; }
   static Expression of_constant(std::vector<Bits> words) { return {.constant = std::move(words)}; }
 

@@ -16,7 +16,8 @@ constexpr std::size_t digits_per_word = 16;
 
 class Parser {
  public:
-  Parser(std::string_view text, const Catalog& catalog, std::span<const Path> paths) : whole_(text), rest_(text), catalog_(catalog), paths_(paths) {}
+  Parser(std::string_view text, const Catalog& catalog, std::span<const Path> paths)
+      : whole_(text), rest_(text), catalog_(catalog), paths_(paths) {}
 
   Expression parse_all() {
     Expression expression = parse(0);
@@ -25,7 +26,9 @@ class Parser {
   }
 
  private:
-  [[noreturn]] void fail(std::string_view why) const { throw UserError(fmt::format("cannot read '{}': {}", printable(whole_), why)); }
+  [[noreturn]] void fail(std::string_view why) const {
+    throw UserError(fmt::format("cannot read '{}': {}", printable(whole_), why));
+  }
 
   bool take(char c) {
     rest_ = trim(rest_);
@@ -45,14 +48,18 @@ class Parser {
     while (take(',')) arguments.push_back(parse(depth + 1));
     if (!take(')')) fail("a ')' is missing");
     const Op& op = catalog_.resolve(word, paths_, arguments.size());
-    if (op.operands.size() != arguments.size()) fail(fmt::format("{} takes {}", op.id, counted(op.operands.size(), "operand")));
+    if (op.operands.size() != arguments.size())
+      fail(fmt::format("{} takes {}", op.id, counted(op.operands.size(), "operand")));
     return Expression::call(op, std::move(arguments));
   }
 
   Expression leaf(std::string_view word) const {
-    if (word.size() == 1 && word.front() >= 'a' && word.front() <= 'z') return Expression::of_input(word.front() - 'a');
+    if (word.size() == 1 && word.front() >= 'a' && word.front() <= 'z')
+      return Expression::of_input(word.front() - 'a');
     auto words = parse_hex(word);
-    if (!words) fail(fmt::format("'{}' is not a call, an input from a to z, or a constant such as 0x1f", printable(word)));
+    if (!words)
+      fail(fmt::format("'{}' is not a call, an input from a to z, or a constant such as 0x1f",
+                       printable(word)));
     return Expression::of_constant(std::move(*words));
   }
 
@@ -90,7 +97,8 @@ std::string text_of(const Expression& expression) {
   if (!expression.is_call()) return hex_of(expression.constant);
   std::string text = expression.op->id;
   char separator = '(';
-  for (const Expression& argument : expression.arguments) text += std::exchange(separator, ',') + text_of(argument);
+  for (const Expression& argument : expression.arguments)
+    text += std::exchange(separator, ',') + text_of(argument);
   return text + ")";
 }
 

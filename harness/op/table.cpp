@@ -9,13 +9,15 @@ namespace {
 
 std::string operand_list(const Op& op) {
   std::string list;
-  for (std::size_t i = 0; i < op.operands.size(); ++i) list.append(i == 0 ? "$" : ", $").append(std::to_string(i));
+  for (std::size_t i = 0; i < op.operands.size(); ++i)
+    list.append(i == 0 ? "$" : ", $").append(std::to_string(i));
   return list;
 }
 
 std::string default_code(const Op& op, const Form& form) {
   if (op.path == Path::inline_asm) {
-    return std::string(form.instruction()) + (op.results.size() == 2 ? " @0|@1, " : " @0, ") + operand_list(op) + ";";
+    return std::string(form.instruction()) + (op.results.size() == 2 ? " @0|@1, " : " @0, ") +
+           operand_list(op) + ";";
   }
   constexpr std::string_view keyword = "operator";
   const std::string name(op.cuda_name());
@@ -75,6 +77,11 @@ Draft&& Draft::selects(std::string_view instruction, int since_sm) {
   return std::move(*this);
 }
 
+Draft&& Draft::native_from(int sm_number) {
+  op_.selection.since = sm(sm_number);
+  return std::move(*this);
+}
+
 Draft&& Draft::helpers(std::string_view globs) {
   for (const std::string_view glob : split(globs, " ")) op_.selection.helpers.emplace_back(glob);
   return std::move(*this);
@@ -100,7 +107,9 @@ Draft each_lane(Type result, std::vector<Type> operands, LaneMeaning meaning) {
 }
 
 Draft whole(Type result, std::vector<Type> operands, LaneMeaning meaning) {
-  return {{result}, std::move(operands), [meaning = std::move(meaning)](const Terms& x) { return Outcomes{meaning(x)}; }};
+  return {{result}, std::move(operands), [meaning = std::move(meaning)](const Terms& x) {
+            return Outcomes{meaning(x)};
+          }};
 }
 
 void Table::add(Op op, Path path, const Form& form) {

@@ -25,6 +25,8 @@ class Draft {
   Draft&& contractible(bool may_fuse = true);
   /// The instruction that the PTX must hold, from this architecture on.
   Draft&& selects(std::string_view instruction, int since_sm = 75);
+  /// For a twin whose header uses the instruction only from a later architecture than the first that has it.
+  Draft&& native_from(int sm_number);
   /// Globs, separated by spaces, for other instructions that may stand beside the selected one.
   Draft&& helpers(std::string_view globs);
   /// For a twin: it exists from this architecture on, and is emulated until its instruction exists.

@@ -10,7 +10,9 @@
 namespace intrincheck::ptx {
 namespace {
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '_' || c == '%' || c == '$'; }
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '_' || c == '%' || c == '$';
+}
 
 std::size_t token_length(std::string_view text) {
   if (text.empty()) return 0;
@@ -77,6 +79,8 @@ void Lexer::skip_line() {
   advance();
 }
 
-void Lexer::fail(std::string_view why) const { throw SyntaxError("PTX line " + std::to_string(line_) + ": " + std::string(why)); }
+void Lexer::fail(std::string_view why) const {
+  throw SyntaxError("PTX line " + std::to_string(line_) + ": " + std::string(why));
+}
 
 }  // namespace intrincheck::ptx

@@ -16,13 +16,16 @@ constexpr std::size_t max_nesting = 64;
 constexpr std::size_t max_elements = std::size_t{1} << 24U;
 
 std::optional<Space> space_named(std::string_view word) {
-  static const std::map<std::string_view, Space> spaces{{".reg", Space::reg},       {".param", Space::param},   {".local", Space::local},
-                                                        {".shared", Space::shared}, {".global", Space::global}, {".const", Space::constant}};
+  static const std::map<std::string_view, Space> spaces{
+      {".reg", Space::reg},       {".param", Space::param},   {".local", Space::local},
+      {".shared", Space::shared}, {".global", Space::global}, {".const", Space::constant}};
   const auto found = spaces.find(word.substr(0, word.find('.', 1)));
   return found == spaces.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool starts_with_digit(std::string_view word) { return !word.empty() && word.front() >= '0' && word.front() <= '9'; }
+bool starts_with_digit(std::string_view word) {
+  return !word.empty() && word.front() >= '0' && word.front() <= '9';
+}
 
 /// The names of one pair of braces. `%r<9>` declares %r0 to %r8, each of which gets a variable on first use.
 struct Scope {
@@ -43,7 +46,9 @@ class Parser {
       if (word == ".entry" || word == ".func") {
         parse_function();
       } else if (space_named(word)) {
-        parse_declaration([this](std::string_view, Variable variable, bool) { module_.variables.push_back(std::move(variable)); }, true);
+        parse_declaration([this](std::string_view, Variable variable,
+                                 bool) { module_.variables.push_back(std::move(variable)); },
+                          true);
       } else if (word == ".visible" || word == ".extern" || word == ".weak" || word == ".common") {
         lexer_.take();
       } else if (word == ".section") {
@@ -66,20 +71,25 @@ class Parser {
     Operand number{Operand::Kind::integer};
     if (contains(word, ".")) {
       double value = 0;
-      if (std::from_chars(word.begin(), word.end(), value).ptr != word.end()) lexer_.fail("cannot read the number " + printable(word, 40));
+      if (std::from_chars(word.begin(), word.end(), value).ptr != word.end())
+        lexer_.fail("cannot read the number " + printable(word, 40));
       return {Operand::Kind::f64, std::bit_cast<Bits>(negative ? -value : value)};
     }
     int base = digits.size() > 1 && digits.front() == '0' ? 8 : 10;
-    if (const auto letter = base == 8 ? std::string_view("xXfFdDbB").find(digits[1]) : std::string_view::npos; letter != std::string_view::npos) {
-      constexpr std::array kinds{Operand::Kind::integer, Operand::Kind::f32, Operand::Kind::f64, Operand::Kind::integer};
+    if (const auto letter = base == 8 ? std::string_view("xXfFdDbB").find(digits[1]) : std::string_view::npos;
+        letter != std::string_view::npos) {
+      constexpr std::array kinds{Operand::Kind::integer, Operand::Kind::f32, Operand::Kind::f64,
+                                 Operand::Kind::integer};
       number.kind = kinds.at(letter / 2);
       base = letter < 6 ? 16 : 2;
       digits.remove_prefix(2);
     }
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number.value, base);
-    if (error != std::errc{} || end != digits.end()) lexer_.fail("cannot read the number " + printable(word, 40));
+    if (error != std::errc{} || end != digits.end())
+      lexer_.fail("cannot read the number " + printable(word, 40));
     if (negative && number.kind == Operand::Kind::integer) number.value = -number.value;
-    if (negative && number.kind != Operand::Kind::integer) number.value ^= (number.kind == Operand::Kind::f32 ? f32 : f64).sign_bit();
+    if (negative && number.kind != Operand::Kind::integer)
+      number.value ^= (number.kind == Operand::Kind::f32 ? f32 : f64).sign_bit();
     return number;
   }
 
@@ -92,7 +102,8 @@ class Parser {
   Variable parse_attributes() {
     Variable variable;
     variable.space = space_named(lexer_.peek()).value_or(Space::reg);
-    if (!space_named(lexer_.peek())) lexer_.fail("expected a state space before '" + printable(lexer_.peek(), 40) + "'");
+    if (!space_named(lexer_.peek()))
+      lexer_.fail("expected a state space before '" + printable(lexer_.peek(), 40) + "'");
     bool is_pointer = false;
     while (lexer_.peek().starts_with('.')) {
       for (const std::string_view word : split(lexer_.take(), ".")) {
@@ -133,7 +144,8 @@ class Parser {
         lexer_.expect(">");
       }
       while (lexer_.take_if("[")) {
-        if (lexer_.peek() != "]") variable.elements = std::min(variable.elements * parse_count(), max_elements);
+        if (lexer_.peek() != "]")
+          variable.elements = std::min(variable.elements * parse_count(), max_elements);
         lexer_.expect("]");
       }
       if (lexer_.take_if("=")) parse_initializer(variable);
@@ -143,14 +155,16 @@ class Parser {
   }
 
   void parse_local(bool is_statement) {
-    parse_declaration([this](std::string_view name, Variable variable, bool is_range) {
-      if (is_range) {
-        scopes_.back().ranges[name] = std::move(variable);
-      } else {
-        scopes_.back().names[name] = function_.variables.size();
-        function_.variables.push_back(std::move(variable));
-      }
-    }, is_statement);
+    parse_declaration(
+        [this](std::string_view name, Variable variable, bool is_range) {
+          if (is_range) {
+            scopes_.back().ranges[name] = std::move(variable);
+          } else {
+            scopes_.back().names[name] = function_.variables.size();
+            function_.variables.push_back(std::move(variable));
+          }
+        },
+        is_statement);
   }
 
   std::size_t parse_parameters() {
@@ -187,7 +201,8 @@ class Parser {
     if (word == "_") return {};
     const auto dot = std::min(word.find('.'), word.size());
     if (const auto variable = look_up(word.substr(0, dot))) {
-      return {Operand::Kind::variable, *variable, std::string(word.substr(std::min(dot + 1, word.size()))), negated};
+      return {Operand::Kind::variable, *variable, std::string(word.substr(std::min(dot + 1, word.size()))),
+              negated};
     }
     return {Operand::Kind::symbol, 0, std::string(word), negated};
   }
@@ -238,7 +253,8 @@ class Parser {
     std::ranges::sort(scope.labels);
     for (std::size_t i = scope.first_instruction; !scope.labels.empty() && i < function_.body.size(); ++i) {
       for (Operand& operand : function_.body[i].operands) {
-        if (operand.kind == Operand::Kind::symbol && std::ranges::binary_search(scope.labels, std::string_view(operand.text))) {
+        if (operand.kind == Operand::Kind::symbol &&
+            std::ranges::binary_search(scope.labels, std::string_view(operand.text))) {
           operand.text += "#" + std::to_string(scope.number);
         }
       }
@@ -251,7 +267,8 @@ class Parser {
       const std::string_view word = lexer_.peek();
       function_.last_line = lexer_.line();
       if (lexer_.take_if("{")) {
-        if (scopes_.size() > max_nesting) lexer_.fail("braces nest deeper than the limit of " + std::to_string(max_nesting));
+        if (scopes_.size() > max_nesting)
+          lexer_.fail("braces nest deeper than the limit of " + std::to_string(max_nesting));
         scopes_.push_back({.number = opened++, .first_instruction = function_.body.size()});
       } else if (lexer_.take_if("}")) {
         close_scope();
@@ -293,7 +310,9 @@ const Function* Module::find(std::string_view name) const {
 }
 
 Module parse(std::string_view source) {
-  if (source.size() > max_source_bytes) throw SyntaxError("the PTX is larger than the limit of " + std::to_string(max_source_bytes >> 20U) + " MiB");
+  if (source.size() > max_source_bytes)
+    throw SyntaxError("the PTX is larger than the limit of " + std::to_string(max_source_bytes >> 20U) +
+                      " MiB");
   return Parser(source).parse_module();
 }
 

@@ -19,19 +19,23 @@ Shown shown(Type type, std::span<const Bits> words) {
   return value;
 }
 
-Shown allowed_text(Type type, std::span<const Bits> value, std::span<const Bits> other, std::span<const Bits> open) {
-  if (std::ranges::all_of(open, [&](Bits bits) { return bits == type.word().mask(); })) return {"unspecified"};
+Shown allowed_text(Type type, std::span<const Bits> value, std::span<const Bits> other,
+                   std::span<const Bits> open) {
+  if (std::ranges::all_of(open, [&](Bits bits) { return bits == type.word().mask(); }))
+    return {"unspecified"};
   Shown text = shown(type, value);
   const bool is_open = std::ranges::any_of(open, [](Bits bits) { return bits != 0; });
   if (is_open && type.lanes == 1 && type.format.is_float()) text = {"any NaN"};
   if (!std::ranges::equal(value, other)) text.bits += " or " + shown(type, other).bits;
   if (is_open && !text.bits.starts_with("any")) {
-    const bool only_nans = type.format.is_float() && std::ranges::all_of(open, [&](Bits bits) {
-      return std::ranges::none_of(std::views::iota(0, int{type.word().lanes}), [&](int lane) {
-        return ((bits >> (lane * type.stride())) & type.format.min_normal()) != 0;
-      });
-    });
-    text.bits += only_nans ? ", with any NaN for a NaN" : fmt::format(", with the bits of {} unspecified", shown(type, open).bits);
+    const bool only_nans =
+        type.format.is_float() && std::ranges::all_of(open, [&](Bits bits) {
+          return std::ranges::none_of(std::views::iota(0, int{type.word().lanes}), [&](int lane) {
+            return ((bits >> (lane * type.stride())) & type.format.min_normal()) != 0;
+          });
+        });
+    text.bits += only_nans ? ", with any NaN for a NaN"
+                           : fmt::format(", with the bits of {} unspecified", shown(type, open).bits);
   }
   return text;
 }
@@ -49,9 +53,11 @@ Verdict verdict_of(const Result& result) {
   return result.counts.checked > 0 ? Verdict::pass : Verdict::not_run;
 }
 
-void record_known(Result& result, const Program& program, const KnownIssue& issue, const Tally::OfIssue& found) {
+void record_known(Result& result, const Program& program, const KnownIssue& issue,
+                  const Tally::OfIssue& found) {
   if (found.cases == 0) {
-    if (found.spared > 0 && std::ranges::count(result.spared, issue.id) == 0) result.spared.push_back(issue.id);
+    if (found.spared > 0 && std::ranges::count(result.spared, issue.id) == 0)
+      result.spared.push_back(issue.id);
     return;
   }
   const auto earlier = std::ranges::find(result.findings, issue.id, &Finding::known);
@@ -59,7 +65,8 @@ void record_known(Result& result, const Program& program, const KnownIssue& issu
     earlier->count += found.cases;
     return;
   }
-  Finding& finding = result.findings.emplace_back(found.witness ? finding_for(program, *found.witness) : bare_finding(program));
+  Finding& finding = result.findings.emplace_back(found.witness ? finding_for(program, *found.witness)
+                                                                : bare_finding(program));
   if (!found.witness) finding.message = "the sweep's digest is the one that the known issue predicts";
   finding.known = issue.id;
   finding.stage = issue.stage;
@@ -70,7 +77,11 @@ void record_known(Result& result, const Program& program, const KnownIssue& issu
 
 Result blank_result(const Program& program) {
   const Op& op = program.op();
-  return {.op = op.name, .program = program.name(), .family = std::string(op.family), .path = op.path, .rule = std::string(op.rule)};
+  return {.op = op.name,
+          .program = program.name(),
+          .family = std::string(op.family),
+          .path = op.path,
+          .rule = std::string(op.rule)};
 }
 
 std::vector<Shown> shown_values(std::span<const Type> types, std::span<const Bits> words) {
@@ -92,7 +103,9 @@ Shown joined(std::span<const Shown> values) {
   return all;
 }
 
-std::string text_of(const Shown& value) { return value.meaning.empty() ? value.bits : fmt::format("{} ({})", value.bits, value.meaning); }
+std::string text_of(const Shown& value) {
+  return value.meaning.empty() ? value.bits : fmt::format("{} ({})", value.bits, value.meaning);
+}
 
 Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs) {
   const Expectation expectation(program, program.input_terms());
@@ -103,13 +116,16 @@ Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs
   Rows row{.count = 1};
   for (const Bits& input : inputs) row.columns.emplace_back(&input, 1);
   std::vector<Bits> words;
-  for (const Column& column : Formula(outputs).evaluate(row, Engine::multiprecision)) words.push_back(column.front());
+  for (const Column& column : Formula(outputs).evaluate(row, Engine::multiprecision))
+    words.push_back(column.front());
 
   const std::size_t count = expectation.words().size();
   Evaluation evaluation{shown_values(program.inputs(), inputs), {}, shown_values(program.results(), words)};
   std::size_t first = 0;
   for (const Type type : program.results()) {
-    const auto part = [&](std::size_t which) { return std::span(words).subspan((which * count) + first, type.words()); };
+    const auto part = [&](std::size_t which) {
+      return std::span(words).subspan((which * count) + first, type.words());
+    };
     evaluation.allowed.push_back(allowed_text(type, part(0), part(1), part(2)));
     first += type.words();
   }
@@ -130,22 +146,27 @@ void record(Result& result, const Program& program, const IssueList& issues, con
   result.counts += tally.counts;
   for (const Witness& witness : tally.wrong) {
     Finding finding = finding_for(program, witness);
-    if (std::ranges::find(result.findings, finding) == result.findings.end()) result.findings.push_back(std::move(finding));
+    if (std::ranges::find(result.findings, finding) == result.findings.end())
+      result.findings.push_back(std::move(finding));
   }
-  for (std::size_t i = 0; i < tally.issues.size(); ++i) record_known(result, program, *issues.at(i), tally.issues[i]);
+  for (std::size_t i = 0; i < tally.issues.size(); ++i)
+    record_known(result, program, *issues.at(i), tally.issues[i]);
   if (tally.drift && !result.drift) {
     result.drift = finding_for(program, *tally.drift);
-    result.drift->expected = joined(std::span<const Shown>(evaluate_case(program, tally.drift->inputs).observed));
+    result.drift->expected =
+        joined(std::span<const Shown>(evaluate_case(program, tally.drift->inputs).observed));
   }
   result.verdict = verdict_of(result);
   if (result.verdict == Verdict::not_run) result.note = "the documents specify none of these cases";
 }
 
-void record_problem(Result& result, const Program& program, const IssueList& issues, Verdict verdict, Stage stage, const std::string& message) {
+void record_problem(Result& result, const Program& program, const IssueList& issues, Verdict verdict,
+                    Stage stage, const std::string& message) {
   Finding& finding = result.findings.emplace_back(bare_finding(program));
   finding.message = message;
   finding.stage = stage;
-  const auto issue = std::ranges::find_if(issues, [&](const KnownIssue* each) { return contains(message, each->diagnostic); });
+  const auto issue = std::ranges::find_if(
+      issues, [&](const KnownIssue* each) { return contains(message, each->diagnostic); });
   if (issue == issues.end()) {
     result.verdict = verdict;
     return;

@@ -33,6 +33,7 @@ Finding finding_for(const Program& program, const Witness& witness);
 void record(Result& result, const Program& program, const IssueList& issues, const Tally& tally);
 
 /// Records a failure that has no case. It is known if one of the issues has a part of its message.
-void record_problem(Result& result, const Program& program, const IssueList& issues, Verdict verdict, Stage stage, const std::string& message);
+void record_problem(Result& result, const Program& program, const IssueList& issues, Verdict verdict,
+                    Stage stage, const std::string& message);
 
 }  // namespace intrincheck

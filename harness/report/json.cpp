@@ -10,12 +10,15 @@ namespace {
 
 constexpr int format_version = 1;
 
-/// Each record lists its fields once, for writing and for reading. An `extra` field is left out when it is empty.
+/// Each record lists its fields once, for writing and for reading. An `extra` field is left out when it is
+/// empty.
 struct Writer {
   Json& json;
 
   template <class T>
-  void field(const char* key, const T& value) { json[key] = value; }
+  void field(const char* key, const T& value) {
+    json[key] = value;
+  }
   template <class T>
   void extra(const char* key, const T& value) {
     if (value != T{}) json[key] = value;
@@ -26,7 +29,9 @@ struct Reader {
   const Json& json;
 
   template <class T>
-  void field(const char* key, T& value) { json.at(key).get_to(value); }
+  void field(const char* key, T& value) {
+    json.at(key).get_to(value);
+  }
   template <class T>
   void extra(const char* key, T& value) {
     if (json.contains(key)) field(key, value);
@@ -102,13 +107,17 @@ Json json_of(const Finding& finding) {
 Finding finding_from(const Json& json) {
   Finding finding;
   finding_fields(Reader{json}, finding);
-  for (const Json& operand : json.at("operands")) finding.operands.push_back({operand, json.at("operand_values").at(finding.operands.size())});
+  for (const Json& operand : json.at("operands"))
+    finding.operands.push_back({operand, json.at("operand_values").at(finding.operands.size())});
   finding.stage = parse_stage(json.at("stage").get<std::string>()).value_or(Stage::undetermined);
   return finding;
 }
 
 Json json_of(const Result& result) {
-  Json json{{"op", result.op}, {"path", name_of(result.path)}, {"arch", result.arch}, {"verdict", name_of(result.verdict)}};
+  Json json{{"op", result.op},
+            {"path", name_of(result.path)},
+            {"arch", result.arch},
+            {"verdict", name_of(result.verdict)}};
   result_fields(Writer{json}, result);
   // A rule is only of use beside a finding.
   if (result.findings.empty()) json.erase("rule");
@@ -122,7 +131,8 @@ Result result_from(const Json& json) {
   if (result.program.empty()) result.program = result.op;
   result.path = parse_path(json.at("path").get<std::string>());
   const std::string verdict = json.at("verdict");
-  const auto* const found = std::ranges::find(all_verdicts, verdict, [](Verdict each) { return name_of(each); });
+  const auto* const found =
+      std::ranges::find(all_verdicts, verdict, [](Verdict each) { return name_of(each); });
   if (found == all_verdicts.end()) throw UserError("unknown verdict '" + printable(verdict) + "'");
   result.verdict = *found;
   if (json.contains("drift")) result.drift = finding_from(json.at("drift"));
@@ -132,7 +142,8 @@ Result result_from(const Json& json) {
 Json json_of(const Summary& summary) {
   Json json;
   count_fields(Writer{json}, summary.counts);
-  for (const Verdict verdict : all_verdicts) json["verdicts"][std::string(name_of(verdict))] = summary.count(verdict);
+  for (const Verdict verdict : all_verdicts)
+    json["verdicts"][std::string(name_of(verdict))] = summary.count(verdict);
   json["new_failures"] = summary.failures();
   json["known_defects"] = summary.known.size();
   json["stopped_failing"] = summary.stopped_failing;
@@ -142,7 +153,8 @@ Json json_of(const Summary& summary) {
 
 Json json_of(const Environment& environment) {
   Json json{{"gpu", Json::array()}};
-  for (const GpuRecord& gpu : environment.gpus) json["gpu"].push_back({{"name", gpu.name}, {"arch", gpu.arch}});
+  for (const GpuRecord& gpu : environment.gpus)
+    json["gpu"].push_back({{"name", gpu.name}, {"arch", gpu.arch}});
   environment_fields(Writer{json}, environment);
   return json;
 }
@@ -155,13 +167,21 @@ std::string to_json(const Report& report) {
   for (const Result& result : report.results) {
     for (const Finding& finding : result.findings) {
       Json& json = findings.emplace_back(json_of(finding));
-      json.update({{"path", name_of(result.path)}, {"arch", result.arch}, {"toolchain", result.toolchain}, {"result", results.size()}});
+      json.update({{"path", name_of(result.path)},
+                   {"arch", result.arch},
+                   {"toolchain", result.toolchain},
+                   {"result", results.size()}});
     }
     results.push_back(json_of(result));
   }
-  Json json{{"format_version", format_version}, {"complete", report.complete}, {"seconds", report.seconds},
-            {"environment", json_of(report.environment)}, {"summary", json_of(summarize(report.results))},
-            {"known_issues", report.known_issues}, {"findings", nullptr}, {"results", nullptr}};
+  Json json{{"format_version", format_version},
+            {"complete", report.complete},
+            {"seconds", report.seconds},
+            {"environment", json_of(report.environment)},
+            {"summary", json_of(summarize(report.results))},
+            {"known_issues", report.known_issues},
+            {"findings", nullptr},
+            {"results", nullptr}};
   json["findings"] = std::move(findings);
   json["results"] = std::move(results);
   return laid_out(json);
@@ -171,7 +191,8 @@ Report read_report(const fs::path& file) {
   Report report;
   read_json(file, "report", format_version, [&](const Json& json) {
     environment_fields(Reader{json.at("environment")}, report.environment);
-    for (const Json& gpu : json.at("environment").at("gpu")) report.environment.gpus.push_back({gpu.at("name"), gpu.at("arch")});
+    for (const Json& gpu : json.at("environment").at("gpu"))
+      report.environment.gpus.push_back({gpu.at("name"), gpu.at("arch")});
     Reader reader{json};
     reader.field("complete", report.complete);
     reader.field("seconds", report.seconds);
@@ -179,7 +200,8 @@ Report read_report(const fs::path& file) {
     for (const Json& result : json.at("results")) report.results.push_back(result_from(result));
     for (const Json& finding : json.at("findings")) {
       const std::size_t position = finding.at("result");
-      if (position >= report.results.size()) throw UserError(printable(file.string()) + " has a finding for a result that it lacks");
+      if (position >= report.results.size())
+        throw UserError(printable(file.string()) + " has a finding for a result that it lacks");
       report.results[position].findings.push_back(finding_from(finding));
     }
   });

@@ -6,7 +6,8 @@
 namespace intrincheck {
 
 std::string_view name_of(Verdict verdict) {
-  constexpr std::array<std::string_view, all_verdicts.size()> names{"pass", "fail", "compile-error", "known", "unsupported", "not-run"};
+  constexpr std::array<std::string_view, all_verdicts.size()> names{"pass",  "fail",        "compile-error",
+                                                                    "known", "unsupported", "not-run"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
@@ -16,20 +17,23 @@ Summary summarize(std::span<const Result> results) {
   for (const Result& result : results) {
     summary.counts += result.counts;
     ++summary.verdicts[result.verdict];
-    summary.judged_hardware |= (result.execution == "native" || result.execution == "jit") && result.counts.checked > 0;
+    summary.judged_hardware |=
+        (result.execution == "native" || result.execution == "jit") && result.counts.checked > 0;
     for (const Finding& finding : result.findings) {
       if (!finding.known.empty()) ++summary.known[finding.known];
     }
     spared.insert(result.spared.begin(), result.spared.end());
   }
-  std::ranges::copy_if(spared, std::back_inserter(summary.stopped_failing), [&](const std::string& id) { return !summary.known.contains(id); });
+  std::ranges::copy_if(spared, std::back_inserter(summary.stopped_failing),
+                       [&](const std::string& id) { return !summary.known.contains(id); });
   return summary;
 }
 
 void name_known_issues(Report& report, const KnownIssues& issues) {
   const Summary summary = summarize(report.results);
   for (const KnownIssue& issue : issues.all()) {
-    if (summary.known.contains(issue.id) || std::ranges::count(summary.stopped_failing, issue.id) > 0) report.known_issues[issue.id] = issue.summary;
+    if (summary.known.contains(issue.id) || std::ranges::count(summary.stopped_failing, issue.id) > 0)
+      report.known_issues[issue.id] = issue.summary;
   }
 }
 

@@ -13,7 +13,9 @@ inline constexpr std::array all_verdicts{Verdict::pass,  Verdict::fail,        V
                                          Verdict::known, Verdict::unsupported, Verdict::not_run};
 
 std::string_view name_of(Verdict verdict);
-constexpr bool is_failure(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::compile_error; }
+constexpr bool is_failure(Verdict verdict) {
+  return verdict == Verdict::fail || verdict == Verdict::compile_error;
+}
 
 /// Bits in hexadecimal, or a phrase such as "any NaN", with the number that they stand for.
 struct Shown {
@@ -59,7 +61,8 @@ struct Result {
   Counts counts;
   std::string note;
   std::string rule;
-  /// "native", "emulated" or "library", with the instructions of the PTX and, if asked for, of the machine code.
+  /// "native", "emulated" or "library", with the instructions of the PTX and, if asked for, of the machine
+  /// code.
   std::string lowering;
   std::vector<std::string> instructions;
   std::vector<std::string> machine_code;

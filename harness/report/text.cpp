@@ -20,9 +20,12 @@ constexpr std::size_t drift_limit = 5;
 
 std::string label(const Result& result) {
   std::string verdict(name_of(result.verdict));
-  if (is_failure(result.verdict)) std::ranges::transform(verdict, verdict.begin(), [](char c) { return static_cast<char>(std::toupper(c)); });
+  if (is_failure(result.verdict))
+    std::ranges::transform(verdict, verdict.begin(),
+                           [](char c) { return static_cast<char>(std::toupper(c)); });
   const bool is_expression = contains(result.program, "(");
-  std::string text = fmt::format("{}  {}  {}", verdict, is_expression ? result.program : result.op, name_of(result.path));
+  std::string text =
+      fmt::format("{}  {}  {}", verdict, is_expression ? result.program : result.op, name_of(result.path));
   if (!is_expression && result.program != result.op) text += fmt::format(" ({})", result.program);
   for (const std::string& part : {result.arch, result.toolchain}) text += part.empty() ? "" : "  " + part;
   return text;
@@ -30,7 +33,8 @@ std::string label(const Result& result) {
 
 std::string tally_text(const Result& result) {
   const Counts& counts = result.counts;
-  if (counts.mismatched > 0) return fmt::format("{} of {} wrong", with_commas(counts.mismatched), with_commas(counts.checked));
+  if (counts.mismatched > 0)
+    return fmt::format("{} of {} wrong", with_commas(counts.mismatched), with_commas(counts.checked));
   std::vector<std::string> parts;
   if (counts.checked > 0) parts.push_back(counted(counts.checked, "case"));
   if (counts.unjudged > 0) parts.push_back(with_commas(counts.unjudged) + " unjudged");
@@ -45,14 +49,18 @@ std::string case_text(const Finding& finding, std::string_view want) {
   if (!finding.message.empty() && finding.actual.bits.empty()) return "  " + finding.message + "\n";
   std::string text;
   for (std::size_t i = 0; i < finding.operands.size(); ++i) {
-    text += fmt::format("{}{} {}", i == 0 ? "  " : "   ", static_cast<char>('a' + i), text_of(finding.operands[i]));
+    text += fmt::format("{}{} {}", i == 0 ? "  " : "   ", static_cast<char>('a' + i),
+                        text_of(finding.operands[i]));
   }
-  text += fmt::format("{}  {} {}   got {}\n", text.empty() ? "" : "\n", want, text_of(finding.expected), text_of(finding.actual));
+  text += fmt::format("{}  {} {}   got {}\n", text.empty() ? "" : "\n", want, text_of(finding.expected),
+                      text_of(finding.actual));
   return finding.message.empty() ? text : text + "  " + finding.message + "\n";
 }
 
 std::string again(const Result& result, const Environment& environment) {
-  std::string command = fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run", shell_quoted(result.program), name_of(result.path));
+  std::string command =
+      fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run",
+                  shell_quoted(result.program), name_of(result.path));
   if (!result.arch.empty()) command += " --arch " + result.arch;
   for (const std::string& flag : environment.flags) command += " " + shell_quoted(flag);
   return command;
@@ -70,12 +78,14 @@ std::string family_table(const std::vector<Result>& results) {
   }
   if (families.size() > 1) families.emplace_back();
   constexpr std::string_view layout = "{:<14}{:>8}{:>7}{:>15}{:>7}{:>13}{:>9}{:>21}\n";
-  std::string text = fmt::format(layout, "family", "pass", "fail", "compile-error", "known", "unsupported", "not-run", "cases checked");
+  std::string text = fmt::format(layout, "family", "pass", "fail", "compile-error", "known", "unsupported",
+                                 "not-run", "cases checked");
   for (const std::string& family : families) {
     const Summary& row = rows.at(family);
     const auto cell = [&](Verdict verdict) { return with_commas(row.count(verdict)); };
-    text += fmt::format(layout, family.empty() ? "all" : family, cell(Verdict::pass), cell(Verdict::fail), cell(Verdict::compile_error),
-                        cell(Verdict::known), cell(Verdict::unsupported), cell(Verdict::not_run), with_commas(row.counts.checked));
+    text += fmt::format(layout, family.empty() ? "all" : family, cell(Verdict::pass), cell(Verdict::fail),
+                        cell(Verdict::compile_error), cell(Verdict::known), cell(Verdict::unsupported),
+                        cell(Verdict::not_run), with_commas(row.counts.checked));
   }
   return text;
 }
@@ -91,20 +101,28 @@ std::string results_text(const Report& report) {
       text += result_text(result, report.environment);
     }
     if (result.drift && ++drifts <= drift_limit) {
-      text += fmt::format("drift  {}  {}  {} allowed, but not as observed\n{}", result.program, name_of(result.path),
-                          counted(result.counts.drifted, "case"), case_text(*result.drift, "observed"));
+      text += fmt::format("drift  {}  {}  {} allowed, but not as observed\n{}", result.program,
+                          name_of(result.path), counted(result.counts.drifted, "case"),
+                          case_text(*result.drift, "observed"));
     }
   }
-  if (failures > failure_limit) text += fmt::format("... and {} more failures; --json FILE lists them all.\n", with_commas(failures - failure_limit));
-  if (drifts > drift_limit) text += fmt::format("... and drift in {} more.\n", counted(drifts - drift_limit, "result"));
+  if (failures > failure_limit)
+    text += fmt::format("... and {} more failures; --json FILE lists them all.\n",
+                        with_commas(failures - failure_limit));
+  if (drifts > drift_limit)
+    text += fmt::format("... and drift in {} more.\n", counted(drifts - drift_limit, "result"));
   return text;
 }
 
 std::string known_text(const Report& report, const Summary& summary) {
-  const auto about = [&](const std::string& id) { return report.known_issues.contains(id) ? report.known_issues.at(id) : ""; };
+  const auto about = [&](const std::string& id) {
+    return report.known_issues.contains(id) ? report.known_issues.at(id) : "";
+  };
   std::string text;
-  for (const auto& [id, count] : summary.known) text += fmt::format("known  {} in {}: {}\n", id, counted(count, "result"), about(id));
-  for (const std::string& id : summary.stopped_failing) text += fmt::format("no longer fails  {}: {}\n", id, about(id));
+  for (const auto& [id, count] : summary.known)
+    text += fmt::format("known  {} in {}: {}\n", id, counted(count, "result"), about(id));
+  for (const std::string& id : summary.stopped_failing)
+    text += fmt::format("no longer fails  {}: {}\n", id, about(id));
   return text;
 }
 
@@ -115,13 +133,18 @@ std::string caveats(const Report& report, const Summary& summary) {
   for (const Result& result : report.results) {
     const auto& gpus = report.environment.gpus;
     if (result.execution == "jit" && std::cmp_less(result.device, gpus.size())) {
-      through_jit.insert(fmt::format("The code for {} was lowered by the driver's JIT and ran on {} hardware.\n", result.arch, gpus[result.device].arch));
+      through_jit.insert(
+          fmt::format("The code for {} was lowered by the driver's JIT and ran on {} hardware.\n",
+                      result.arch, gpus[result.device].arch));
     }
-    if (result.arch.size() > name_of(observed_arch).size() && result.verdict != Verdict::unsupported) unconfirmed.insert(result.arch);
+    if (result.arch.size() > name_of(observed_arch).size() && result.verdict != Verdict::unsupported)
+      unconfirmed.insert(result.arch);
   }
   std::string text = fmt::to_string(fmt::join(through_jit, ""));
   if (!unconfirmed.empty()) {
-    text += fmt::format("The reference for forms that need {} comes from the ISA alone: it is not confirmed on hardware.\n", fmt::join(unconfirmed, " or "));
+    text += fmt::format(
+        "The reference for forms that need {} comes from the ISA alone: it is not confirmed on hardware.\n",
+        fmt::join(unconfirmed, " or "));
   }
   if (!summary.judged_hardware && report.environment.command != "verify") text += "No hardware was judged.\n";
   if (summary.counts.checked == 0 && report.environment.command != "compile") text += "No case was judged.\n";
@@ -137,9 +160,12 @@ std::string heading_text(const Environment& environment) {
   for (const GpuRecord& gpu : environment.gpus) parts.push_back(fmt::format("{} ({})", gpu.name, gpu.arch));
   if (!environment.gpus.empty()) parts.push_back("driver " + environment.driver);
   parts.insert(parts.end(), environment.tools.begin(), environment.tools.end());
-  if (!environment.tier.empty()) parts.push_back(fmt::format("{} tier, seed {}", environment.tier, environment.seed));
-  if (environment.shard_count > 1) parts.push_back(fmt::format("shard {} of {}", environment.shard, environment.shard_count));
-  return fmt::format("intrincheck {} {}{}{}\n", environment.suite_version, environment.command, parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+  if (!environment.tier.empty())
+    parts.push_back(fmt::format("{} tier, seed {}", environment.tier, environment.seed));
+  if (environment.shard_count > 1)
+    parts.push_back(fmt::format("shard {} of {}", environment.shard, environment.shard_count));
+  return fmt::format("intrincheck {} {}{}{}\n", environment.suite_version, environment.command,
+                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 
 std::string result_text(const Result& result, const Environment& environment) {
@@ -160,19 +186,22 @@ std::string result_text(const Result& result, const Environment& environment) {
 }
 
 std::string verdict_line(const Summary& summary) {
-  return fmt::format("{}, {}", counted(summary.failures(), "new failure"), counted(summary.known.size(), "known defect"));
+  return fmt::format("{}, {}", counted(summary.failures(), "new failure"),
+                     counted(summary.known.size(), "known defect"));
 }
 
 std::string report_text(const Report& report) {
   const Summary summary = summarize(report.results);
   std::string text;
-  for (const std::string& part : {results_text(report), known_text(report, summary), family_table(report.results)}) {
+  for (const std::string& part :
+       {results_text(report), known_text(report, summary), family_table(report.results)}) {
     if (!part.empty()) text += "\n" + part;
   }
   text += "\n" + caveats(report, summary);
   if (const Counts& counts = summary.counts; counts.checked + counts.unjudged > 0) {
-    text += fmt::format("{} checked, {} wrong, {} wrong as known, {} unjudged, {} drifted\n", counted(counts.checked, "case"),
-                        with_commas(counts.mismatched), with_commas(counts.known), with_commas(counts.unjudged), with_commas(counts.drifted));
+    text += fmt::format("{} checked, {} wrong, {} wrong as known, {} unjudged, {} drifted\n",
+                        counted(counts.checked, "case"), with_commas(counts.mismatched),
+                        with_commas(counts.known), with_commas(counts.unjudged), with_commas(counts.drifted));
   }
   return text + fmt::format("{} ({:.1f} s)\n", verdict_line(summary), report.seconds);
 }

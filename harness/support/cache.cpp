@@ -6,7 +6,8 @@
 #include "harness/support/hash.hpp"
 #include "harness/support/text.hpp"
 
-// An entry is a line with the hash of its key and body, then the body: each part's length on a line, and the part.
+// An entry is a line with the hash of its key and body, then the body: each part's length on a line, and the
+// part.
 
 namespace intrincheck {
 namespace {
@@ -14,7 +15,9 @@ namespace {
 constexpr std::string_view layout = "objects-1";
 constexpr std::size_t entry_limit = 1024 * mebibyte;
 
-std::string seal(std::string_view name, std::string_view body) { return hash_text(std::string(name) + hash_text(body)); }
+std::string seal(std::string_view name, std::string_view body) {
+  return hash_text(std::string(name) + hash_text(body));
+}
 
 }  // namespace
 
@@ -27,7 +30,8 @@ Cache::Cache(const fs::path& directory) {
 Cache Cache::standard() {
   if (const auto chosen = environment_variable("INTRINCHECK_CACHE")) return Cache(*chosen);
   if (const auto base = environment_variable("XDG_CACHE_HOME")) return Cache(fs::path(*base) / "intrincheck");
-  if (const auto home = environment_variable("HOME")) return Cache(fs::path(*home) / ".cache" / "intrincheck");
+  if (const auto home = environment_variable("HOME"))
+    return Cache(fs::path(*home) / ".cache" / "intrincheck");
   return {};
 }
 

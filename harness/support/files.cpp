@@ -16,10 +16,12 @@
 namespace intrincheck {
 namespace {
 
-using File = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { static_cast<void>(std::fclose(file)); })>;
+using File =
+    std::unique_ptr<std::FILE, decltype([](std::FILE* file) { static_cast<void>(std::fclose(file)); })>;
 
 [[noreturn]] void fail(std::string_view action, const fs::path& path, int error = errno) {
-  throw UserError(fmt::format("cannot {} {}: {}", action, printable(path.string()), std::generic_category().message(error)));
+  throw UserError(fmt::format("cannot {} {}: {}", action, printable(path.string()),
+                              std::generic_category().message(error)));
 }
 
 /// `shown` is the name that a failure gives.
@@ -45,7 +47,10 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
   std::FILE* const file = path == "-" ? stdin : opened.get();
   if (file == nullptr) fail("read", path);
-  const auto refuse = [&] { throw UserError(fmt::format("{} is larger than the limit of {} MiB", printable(path.string()), limit / mebibyte)); };
+  const auto refuse = [&] {
+    throw UserError(
+        fmt::format("{} is larger than the limit of {} MiB", printable(path.string()), limit / mebibyte));
+  };
 
   std::string contents;
   std::error_code unknown;
@@ -112,7 +117,8 @@ std::optional<std::string> environment_variable(const char* name) {
 }
 
 ScratchDirectory::ScratchDirectory() {
-  std::string name = (fs::path(environment_variable("TMPDIR").value_or("/tmp")) / "intrincheck-XXXXXX").string();
+  std::string name =
+      (fs::path(environment_variable("TMPDIR").value_or("/tmp")) / "intrincheck-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) fail("create", name);
   path_ = fs::absolute(name);
 }

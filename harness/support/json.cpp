@@ -48,7 +48,8 @@ std::string laid_out(const Json& object) {
 }
 
 Json parse_json(std::string_view text, const std::string& origin) {
-  if (nests_too_deep(text)) throw UserError(fmt::format("{} nests deeper than the limit of {}", origin, depth_limit));
+  if (nests_too_deep(text))
+    throw UserError(fmt::format("{} nests deeper than the limit of {}", origin, depth_limit));
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
@@ -56,12 +57,14 @@ Json parse_json(std::string_view text, const std::string& origin) {
   }
 }
 
-void read_json(const fs::path& file, std::string_view kind, int version, const std::function<void(const Json&)>& read) {
+void read_json(const fs::path& file, std::string_view kind, int version,
+               const std::function<void(const Json&)>& read) {
   const std::string origin = printable(file.string());
   const Json document = parse_json(read_text(file, size_limit), origin);
   try {
     if (document.at("format_version") != version) {
-      throw UserError(fmt::format("{} has format_version {}; this release reads version {}", origin, printable(compact(document.at("format_version"))), version));
+      throw UserError(fmt::format("{} has format_version {}; this release reads version {}", origin,
+                                  printable(compact(document.at("format_version"))), version));
     }
     read(document);
   } catch (const Json::exception& error) {

@@ -21,14 +21,17 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
     tbb::task_group group;
     for (std::size_t worker = 0; worker < std::min(count, thread_count()); ++worker) {
       group.run([&] {
-        for (std::size_t i = next++; i < count && !tbb::is_current_task_group_canceling(); i = next++) body(i);
+        for (std::size_t i = next++; i < count && !tbb::is_current_task_group_canceling(); i = next++)
+          body(i);
       });
     }
     group.wait();
   });
 }
 
-std::size_t thread_count() { return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism); }
+std::size_t thread_count() {
+  return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+}
 
 void limit_threads(std::size_t count) {
   static std::optional<tbb::global_control> control;

@@ -51,7 +51,8 @@ std::optional<fs::path> find_program(const std::string& name, const std::vector<
   for (const fs::path& folder : folders) {
     const fs::path candidate = folder / name;
     std::error_code ignored;
-    if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0) return fs::absolute(candidate).lexically_normal();
+    if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0)
+      return fs::absolute(candidate).lexically_normal();
   }
   return std::nullopt;
 }

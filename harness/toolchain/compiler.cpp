@@ -21,12 +21,16 @@ std::optional<int> number_after(std::string_view text, std::initializer_list<std
   for (const std::string_view lead : leads) {
     const auto at = text.find(lead);
     int number = 0;
-    if (at != std::string_view::npos && std::from_chars(text.begin() + at + lead.size(), text.end(), number).ec == std::errc{}) return number;
+    if (at != std::string_view::npos &&
+        std::from_chars(text.begin() + at + lead.size(), text.end(), number).ec == std::errc{})
+      return number;
   }
   return std::nullopt;
 }
 
-bool is_error(std::string_view line) { return contains(line, "error") || contains(line, "ERROR") || contains(line, "fatal"); }
+bool is_error(std::string_view line) {
+  return contains(line, "error") || contains(line, "ERROR") || contains(line, "fatal");
+}
 
 /// The message of a diagnostic, without the place in a file that the user never sees.
 std::string message_of(std::string_view line) {
@@ -68,18 +72,23 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
     const std::string_view line = take_line(rest);
     if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"})) {
       found.try_emplace(*position, first_error(failed.log));
-    } else if (const auto number = in_ptx ? number_after(line, {", line "}) : number_after(line, {"module.cu(", "module.cu:"})) {
+    } else if (const auto number = in_ptx ? number_after(line, {", line "})
+                                          : number_after(line, {"module.cu(", "module.cu:"})) {
       const auto next = starts.upper_bound(*number);
-      if (is_error(line) && next != starts.begin()) found.try_emplace(std::prev(next)->second, message_of(line));
+      if (is_error(line) && next != starts.begin())
+        found.try_emplace(std::prev(next)->second, message_of(line));
     }
   }
-  std::erase_if(found, [&](const auto& entry) { return entry.first + 1 >= source.first_lines.size() || entry.first == SIZE_MAX; });
+  std::erase_if(found, [&](const auto& entry) {
+    return entry.first + 1 >= source.first_lines.size() || entry.first == SIZE_MAX;
+  });
   return found;
 }
 
 class Splitter {
  public:
-  Splitter(std::span<const Program* const> programs, const CompileRequest& request, const BuildSettings& settings)
+  Splitter(std::span<const Program* const> programs, const CompileRequest& request,
+           const BuildSettings& settings)
       : programs_(programs), request_(request), settings_(settings) {}
 
   void compile(const Members& members) {
@@ -120,7 +129,9 @@ class Splitter {
     if (std::exchange(checked_, true)) return;
     const Build empty = build(*request_.toolchain, emit({}).text, request_.target, settings_);
     if (empty.failed) {
-      throw UserError(fmt::format("{} cannot compile even an empty module for {}: {}", request_.toolchain->label(), request_.target.name(), first_error(empty.log)));
+      throw UserError(fmt::format("{} cannot compile even an empty module for {}: {}",
+                                  request_.toolchain->label(), request_.target.name(),
+                                  first_error(empty.log)));
     }
   }
 
@@ -133,7 +144,8 @@ class Splitter {
 
 }  // namespace
 
-Compiled compile(std::span<const Program* const> programs, const CompileRequest& request, const BuildSettings& settings) {
+Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,
+                 const BuildSettings& settings) {
   Members all(programs.size());
   std::iota(all.begin(), all.end(), std::size_t{0});
   Splitter splitter(programs, request, settings);

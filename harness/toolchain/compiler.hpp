@@ -35,6 +35,7 @@ struct CompileRequest {
 
 /// Each program ends in one unit or one rejection. Throws UserError if the toolchain cannot even compile an
 /// empty module, since no program is then to blame.
-Compiled compile(std::span<const Program* const> programs, const CompileRequest& request, const BuildSettings& settings);
+Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,
+                 const BuildSettings& settings);
 
 }  // namespace intrincheck

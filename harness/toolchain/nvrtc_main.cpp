@@ -1,7 +1,8 @@
 // intrincheck-nvrtc: NVRTC as a program, so that compilations run in parallel and a crash costs only one.
 //
-//   intrincheck-nvrtc LIBRARY                         prints the library's path, and the PTX of an empty program
-//   intrincheck-nvrtc LIBRARY SOURCE OUTPUT OPTION... writes OUTPUT.ptx and, for an sm_ target, OUTPUT.cubin
+//   intrincheck-nvrtc LIBRARY                         prints the library's path, and the PTX of an empty
+//   program intrincheck-nvrtc LIBRARY SOURCE OUTPUT OPTION... writes OUTPUT.ptx and, for an sm_ target,
+//   OUTPUT.cubin
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -28,14 +29,24 @@ class Compilation {
     if (std::pair(major, minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
     std::vector<const char*> pointers;
     for (const std::string& option : options) pointers.push_back(option.c_str());
-    INTRINCHECK_FUNCTION(nvrtc, nvrtcCreateProgram)(&program_, source.c_str(), "module.cu", 0, nullptr, nullptr);
-    result_ = INTRINCHECK_FUNCTION(nvrtc, nvrtcCompileProgram)(program_, static_cast<int>(pointers.size()), pointers.data());
+    INTRINCHECK_FUNCTION(nvrtc, nvrtcCreateProgram)(&program_, source.c_str(), "module.cu", 0, nullptr,
+                                                    nullptr);
+    result_ = INTRINCHECK_FUNCTION(nvrtc, nvrtcCompileProgram)(program_, static_cast<int>(pointers.size()),
+                                                               pointers.data());
   }
 
   bool succeeded() const { return result_ == NVRTC_SUCCESS; }
-  std::string log() const { return text(INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetProgramLogSize), INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetProgramLog)); }
-  std::string ptx() const { return text(INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetPTXSize), INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetPTX)); }
-  std::string cubin() const { return bytes(INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetCUBINSize), INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetCUBIN)); }
+  std::string log() const {
+    return text(INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetProgramLogSize),
+                INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetProgramLog));
+  }
+  std::string ptx() const {
+    return text(INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetPTXSize), INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetPTX));
+  }
+  std::string cubin() const {
+    return bytes(INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetCUBINSize),
+                 INTRINCHECK_FUNCTION(nvrtc_, nvrtcGetCUBIN));
+  }
 
  private:
   std::string bytes(decltype(nvrtcGetPTXSize)* get_size, decltype(nvrtcGetPTX)* get) const {
@@ -58,7 +69,8 @@ class Compilation {
 
 void save(const std::string& path, const std::string& contents) {
   if (contents.empty()) return;
-  if (!(std::ofstream(path, std::ios::binary) << contents << std::flush)) throw UserError("cannot write " + path);
+  if (!(std::ofstream(path, std::ios::binary) << contents << std::flush))
+    throw UserError("cannot write " + path);
 }
 
 /// NVRTC opens its builtins by name, which fails where its folder is not on the loader's path.
@@ -69,12 +81,14 @@ std::filesystem::path load_builtins(const SharedLibrary& nvrtc) {
   int major = 0;
   int minor = 0;
   INTRINCHECK_FUNCTION(nvrtc, nvrtcVersion)(&major, &minor);
-  const SharedLibrary builtins(library.parent_path() / ("libnvrtc-builtins.so." + std::to_string(major) + "." + std::to_string(minor)));
+  const SharedLibrary builtins(library.parent_path() / ("libnvrtc-builtins.so." + std::to_string(major) +
+                                                        "." + std::to_string(minor)));
   return library;
 }
 
 int run(const Arguments& arguments) {
-  if (arguments.empty() || arguments.size() == 2) throw UserError("usage: intrincheck-nvrtc LIBRARY [SOURCE OUTPUT OPTION...]");
+  if (arguments.empty() || arguments.size() == 2)
+    throw UserError("usage: intrincheck-nvrtc LIBRARY [SOURCE OUTPUT OPTION...]");
   const SharedLibrary nvrtc(arguments[0]);
   if (!nvrtc.is_open()) throw UserError(nvrtc.problem());
   const std::filesystem::path library = load_builtins(nvrtc);

@@ -17,7 +17,8 @@ class Matrix {
   Matrix(const ToolOptions& options, const Cache& cache) : options_(options), cache_(cache) {}
 
   void add_cuda() {
-    const bool any_named = options_.names(ToolKind::nvrtc) || options_.names(ToolKind::nvcc) || options_.names(ToolKind::clang);
+    const bool any_named =
+        options_.names(ToolKind::nvrtc) || options_.names(ToolKind::nvcc) || options_.names(ToolKind::clang);
     for (const ToolKind kind : {ToolKind::nvrtc, ToolKind::nvcc, ToolKind::clang}) {
       if (!options_.names(kind) && (any_named || kind != ToolKind::nvrtc)) continue;
       for (const Tool& front : tools(kind)) assemble({front});
@@ -41,7 +42,8 @@ class Matrix {
     for (const auto* chosen : {&options_.programs, &options_.flags}) {
       for (const auto& [kind, values] : *chosen) {
         if (!values.empty() && !used_.contains(kind)) {
-          throw UserError(fmt::format("--{0}{1} was given, but none of the chosen paths and tools uses {0}", name_of(kind), chosen == &options_.flags ? "-flags" : ""));
+          throw UserError(fmt::format("--{0}{1} was given, but none of the chosen paths and tools uses {0}",
+                                      name_of(kind), chosen == &options_.flags ? "-flags" : ""));
         }
       }
     }
@@ -62,7 +64,8 @@ class Matrix {
       if (sibling == program.filename()) continue;
       if (const auto found = find_program(program.parent_path() / sibling)) return {found->string()};
     }
-    throw UserError(fmt::format("there is no opt beside {}; give --opt PROGRAM, or --opt none", printable(llc.path.string())));
+    throw UserError(fmt::format("there is no opt beside {}; give --opt PROGRAM, or --opt none",
+                                printable(llc.path.string())));
   }
 
   std::vector<Tool> with_flags(const Tool& tool) const {
@@ -79,7 +82,8 @@ class Matrix {
   std::vector<Tool> tools(ToolKind kind) {
     used_.insert(kind);
     std::vector<Tool> found;
-    for (const std::string& name : options_.names(kind) ? options_.programs.at(kind) : std::vector<std::string>{""}) {
+    for (const std::string& name :
+         options_.names(kind) ? options_.programs.at(kind) : std::vector<std::string>{""}) {
       if (kind == ToolKind::ptxas && name == "jit") {
         found.push_back({ToolKind::driver_jit});
         continue;
@@ -90,13 +94,15 @@ class Matrix {
   }
 
   void assemble(const std::vector<Tool>& front) {
-    const bool chosen = options_.names(ToolKind::ptxas) || (options_.flags.contains(ToolKind::ptxas) && !options_.flags.at(ToolKind::ptxas).empty());
+    const bool chosen = options_.names(ToolKind::ptxas) || (options_.flags.contains(ToolKind::ptxas) &&
+                                                            !options_.flags.at(ToolKind::ptxas).empty());
     if (!chosen && front.front().kind == ToolKind::nvrtc) {
       toolchains_.push_back({front});
       return;
     }
     if (assemblers_.empty()) assemblers_ = tools(ToolKind::ptxas);
-    for (const Tool& assembler : assemblers_) toolchains_.emplace_back(Toolchain{front}).stages.push_back(assembler);
+    for (const Tool& assembler : assemblers_)
+      toolchains_.emplace_back(Toolchain{front}).stages.push_back(assembler);
   }
 
   const ToolOptions& options_;
@@ -108,7 +114,8 @@ class Matrix {
 
 }  // namespace
 
-std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<const Path> paths, const Cache& cache) {
+std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<const Path> paths,
+                                       const Cache& cache) {
   Matrix matrix(options, cache);
   if (std::ranges::any_of(paths, [](Path path) { return path != Path::ir; })) matrix.add_cuda();
   if (std::ranges::any_of(paths, [](Path path) { return path == Path::ir; })) matrix.add_llvm();

@@ -18,7 +18,9 @@ struct ToolOptions {
   bool names(ToolKind kind) const { return programs.contains(kind) && !programs.at(kind).empty(); }
 };
 
-/// Every toolchain that the paths need. Throws UserError for a tool that is missing, or that nothing would use.
-std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<const Path> paths, const Cache& cache);
+/// Every toolchain that the paths need. Throws UserError for a tool that is missing, or that nothing would
+/// use.
+std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<const Path> paths,
+                                       const Cache& cache);
 
 }  // namespace intrincheck

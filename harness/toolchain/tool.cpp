@@ -14,7 +14,8 @@
 namespace intrincheck {
 namespace {
 
-constexpr std::array<std::string_view, 8> tool_names{"nvrtc", "nvcc", "clang", "opt", "llc", "ptxas", "driver-jit", "external"};
+constexpr std::array<std::string_view, 8> tool_names{"nvrtc", "nvcc",  "clang",      "opt",
+                                                     "llc",   "ptxas", "driver-jit", "external"};
 constexpr std::array<std::string_view, 2> nvrtc_libraries{"libnvrtc.so.13", "libnvrtc.so.12"};
 constexpr std::chrono::seconds version_limit{60};
 
@@ -68,7 +69,9 @@ Tool find_nvrtc(const std::string& name, const Cache& cache) {
     const fs::path path = take_line(output);
     return {ToolKind::nvrtc, path, version_in(output).value_or(Version{}), {}, stamp_of(path)};
   }
-  throw UserError(fmt::format("cannot load NVRTC ({}); install the CUDA Toolkit, set CUDA_HOME or give --nvrtc", printable(trim(problem))));
+  throw UserError(
+      fmt::format("cannot load NVRTC ({}); install the CUDA Toolkit, set CUDA_HOME or give --nvrtc",
+                  printable(trim(problem))));
 }
 
 }  // namespace
@@ -77,7 +80,8 @@ std::string_view name_of(ToolKind kind) { return tool_names.at(static_cast<std::
 
 std::optional<ToolKind> parse_tool_kind(std::string_view name) {
   const auto* const found = std::ranges::find(tool_names, name);
-  return found == tool_names.end() ? std::nullopt : std::optional(static_cast<ToolKind>(found - tool_names.begin()));
+  return found == tool_names.end() ? std::nullopt
+                                   : std::optional(static_cast<ToolKind>(found - tool_names.begin()));
 }
 
 std::optional<Version> Version::parse(std::string_view text) {
@@ -93,7 +97,8 @@ std::string Version::text() const { return fmt::to_string(fmt::join(numbers, "."
 
 std::weak_ordering Version::compare(const Version& other) const {
   const auto [mine, theirs] = std::ranges::mismatch(numbers, other.numbers);
-  return mine == numbers.end() || theirs == other.numbers.end() ? std::weak_ordering::equivalent : *mine <=> *theirs;
+  return mine == numbers.end() || theirs == other.numbers.end() ? std::weak_ordering::equivalent
+                                                                : *mine <=> *theirs;
 }
 
 std::string Tool::label() const {
@@ -108,7 +113,8 @@ std::vector<fs::path> cuda_roots() {
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const auto root = environment_variable(variable)) roots.emplace_back(*root);
   }
-  if (const auto nvcc = find_program("nvcc")) roots.push_back(fs::canonical(*nvcc).parent_path().parent_path());
+  if (const auto nvcc = find_program("nvcc"))
+    roots.push_back(fs::canonical(*nvcc).parent_path().parent_path());
   roots.emplace_back(INTRINCHECK_CUDA_ROOT);
   roots.emplace_back("/usr/local/cuda");
   return roots;
@@ -140,11 +146,13 @@ Tool find_tool(ToolKind kind, const std::string& name, const Cache& cache) {
   if (kind == ToolKind::nvrtc) return find_nvrtc(name, cache);
   const std::string wanted = name.empty() ? std::string(name_of(kind)) : name;
   const auto path = name.empty() ? find_cuda_program(wanted) : find_program(wanted);
-  if (!path) throw UserError(fmt::format("cannot find the program '{}' for --{}", printable(wanted), name_of(kind)));
+  if (!path)
+    throw UserError(fmt::format("cannot find the program '{}' for --{}", printable(wanted), name_of(kind)));
   const Finished finished = run_process({*path, "--version"}, version_limit);
   const auto version = version_in(finished.output);
   if (!finished.succeeded() || !version) {
-    throw UserError(fmt::format("{} does not answer --version as {} does", printable(path->string()), name_of(kind)));
+    throw UserError(
+        fmt::format("{} does not answer --version as {} does", printable(path->string()), name_of(kind)));
   }
   // The answer is part of the stamp because the program may be a script, or a thin front for a library.
   return {kind, *path, *version, {}, stamp_of(*path) + finished.output};

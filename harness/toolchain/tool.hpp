@@ -39,7 +39,8 @@ std::vector<fs::path> cuda_roots();
 /// The folder of cuda_fp16.h for a tool of the toolkit. Throws UserError if there is none.
 fs::path cuda_include_directory(const fs::path& tool);
 
-/// Asks a program, or the NVRTC library, for its version. An empty name means the default one. Throws UserError.
+/// Asks a program, or the NVRTC library, for its version. An empty name means the default one. Throws
+/// UserError.
 Tool find_tool(ToolKind kind, const std::string& name, const Cache& cache);
 /// The toolkit's own program of this name, if it has one.
 std::optional<fs::path> find_cuda_program(const std::string& name);

@@ -33,7 +33,8 @@ std::string ptx_feature(const Version& llvm) {
 
 std::string headers_stamp(const fs::path& directory) {
   std::string stamp;
-  for (const char* header : {"cuda_fp16.hpp", "cuda_bf16.hpp", "cuda_fp8.hpp", "cuda_fp6.hpp", "cuda_fp4.hpp"}) {
+  for (const char* header :
+       {"cuda_fp16.hpp", "cuda_bf16.hpp", "cuda_fp8.hpp", "cuda_fp6.hpp", "cuda_fp4.hpp"}) {
     std::error_code ignored;
     stamp += std::to_string(fs::last_write_time(directory / header, ignored).time_since_epoch().count());
   }
@@ -43,18 +44,37 @@ std::string headers_stamp(const fs::path& directory) {
 Invocation invocation_for(const Tool& tool, Target target, bool makes_cubin) {
   const std::string real = target.name();
   const std::string arch = "-arch=" + (makes_cubin ? real : replace_all(real, "sm_", "compute_"));
-  if (tool.kind == ToolKind::ptxas) return {{tool.path, arch, "module.ptx", "-o", "module.cubin"}, "module.ptx", "module.cubin"};
-  if (tool.kind == ToolKind::opt) return {{tool.path, "-S", "-mcpu=" + real, "module.ll", "-o", "optimised.ll"}, "module.ll", "optimised.ll"};
-  if (tool.kind == ToolKind::llc) return {{tool.path, "-mcpu=" + real, "-mattr=" + ptx_feature(tool.version), "module.ll", "-o", "module.ptx"}, "module.ll"};
+  if (tool.kind == ToolKind::ptxas)
+    return {{tool.path, arch, "module.ptx", "-o", "module.cubin"}, "module.ptx", "module.cubin"};
+  if (tool.kind == ToolKind::opt)
+    return {
+        {tool.path, "-S", "-mcpu=" + real, "module.ll", "-o", "optimised.ll"}, "module.ll", "optimised.ll"};
+  if (tool.kind == ToolKind::llc)
+    return {
+        {tool.path, "-mcpu=" + real, "-mattr=" + ptx_feature(tool.version), "module.ll", "-o", "module.ptx"},
+        "module.ll"};
 
   const bool is_clang = tool.kind == ToolKind::clang;
   const fs::path headers = cuda_include_directory(is_clang ? fs::path() : tool.path);
   Invocation invocation{.input = "module.cu", .also = headers_stamp(headers)};
   if (tool.kind == ToolKind::nvrtc) {
-    invocation.command = {nvrtc_worker(), tool.path, "module.cu", "module", arch, "-std=c++17", "-w", "-I" + headers.string()};
+    invocation.command = {nvrtc_worker(), tool.path,    "module.cu", "module",
+                          arch,           "-std=c++17", "-w",        "-I" + headers.string()};
   } else if (is_clang) {
-    invocation.command = {tool.path, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + real, "--cuda-path=" + headers.parent_path().string(),
-                          "-std=c++17", "-O3", "-w", "-ferror-limit=0", "-S", "module.cu", "-o", "module.ptx"};
+    invocation.command = {tool.path,
+                          "-x",
+                          "cuda",
+                          "--cuda-device-only",
+                          "--cuda-gpu-arch=" + real,
+                          "--cuda-path=" + headers.parent_path().string(),
+                          "-std=c++17",
+                          "-O3",
+                          "-w",
+                          "-ferror-limit=0",
+                          "-S",
+                          "module.cu",
+                          "-o",
+                          "module.ptx"};
   } else {
     invocation.command = {tool.path, "-ptx", arch, "-std=c++17", "-w", "module.cu", "-o", "module.ptx"};
   }
@@ -68,9 +88,11 @@ struct StageOutput {
   std::string cubin;
 };
 
-StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string& input, const BuildSettings& settings) {
+StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string& input,
+                      const BuildSettings& settings) {
   invocation.command.insert(invocation.command.end(), tool.flags.begin(), tool.flags.end());
-  const std::string key = fmt::format("{}\n{}\n{}\n{}", tool.stamp, fmt::join(invocation.command, "\n"), invocation.also, hash_text(input));
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", tool.stamp, fmt::join(invocation.command, "\n"),
+                                      invocation.also, hash_text(input));
   if (auto parts = settings.cache.get(key); parts && parts->size() == 4) {
     return {parts->at(0) == "ok", std::move(parts->at(1)), std::move(parts->at(2)), std::move(parts->at(3))};
   }
@@ -78,18 +100,25 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
   const ScratchDirectory scratch;
   write_file(scratch / invocation.input, input);
   const Finished finished = run_process(invocation.command, settings.time_limit, scratch.path());
-  const auto made = [&](std::string_view name) { return read_if_present(scratch / name, output_limit).value_or(""); };
-  StageOutput output{finished.succeeded(), finished.output, tool.kind == ToolKind::ptxas ? "" : made(invocation.output), made("module.cubin")};
+  const auto made = [&](std::string_view name) {
+    return read_if_present(scratch / name, output_limit).value_or("");
+  };
+  StageOutput output{finished.succeeded(), finished.output,
+                     tool.kind == ToolKind::ptxas ? "" : made(invocation.output), made("module.cubin")};
   constexpr int signalled = 128;
   if (finished.timed_out) {
-    output.log = fmt::format("error: {} did not finish in {} s\n", name_of(tool.kind), settings.time_limit.count());
+    output.log =
+        fmt::format("error: {} did not finish in {} s\n", name_of(tool.kind), settings.time_limit.count());
   } else if (finished.status > signalled && finished.status < 255) {
-    output.log += fmt::format("\nerror: {} was ended by signal {}\n", name_of(tool.kind), finished.status - signalled);
+    output.log +=
+        fmt::format("\nerror: {} was ended by signal {}\n", name_of(tool.kind), finished.status - signalled);
   }
   // A time-out, a kill or a full disk may not happen again.
-  const bool repeatable = !finished.timed_out && finished.status != signalled + SIGKILL && finished.status != signalled + SIGINT &&
-                          finished.status != signalled + SIGTERM && !contains(output.log, "No space left") && !contains(output.log, "cannot write");
-  if (repeatable) settings.cache.put(key, {output.succeeded ? "ok" : "failed", output.log, output.text, output.cubin});
+  const bool repeatable = !finished.timed_out && finished.status != signalled + SIGKILL &&
+                          finished.status != signalled + SIGINT && finished.status != signalled + SIGTERM &&
+                          !contains(output.log, "No space left") && !contains(output.log, "cannot write");
+  if (repeatable)
+    settings.cache.put(key, {output.succeeded ? "ok" : "failed", output.log, output.text, output.cubin});
   return output;
 }
 
@@ -108,7 +137,8 @@ const Tool* Toolchain::find(ToolKind kind) const {
 
 bool Toolchain::compiles(Path path) const { return (find(ToolKind::llc) != nullptr) == (path == Path::ir); }
 
-Build build(const Toolchain& toolchain, const std::string& source, Target target, const BuildSettings& settings) {
+Build build(const Toolchain& toolchain, const std::string& source, Target target,
+            const BuildSettings& settings) {
   Build result;
   std::string text = source;
   for (const Tool& tool : toolchain.stages) {

@@ -43,6 +43,7 @@ struct BuildSettings {
   bool check_only = false;
 };
 
-Build build(const Toolchain& toolchain, const std::string& source, Target target, const BuildSettings& settings);
+Build build(const Toolchain& toolchain, const std::string& source, Target target,
+            const BuildSettings& settings);
 
 }  // namespace intrincheck

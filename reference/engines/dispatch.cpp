@@ -9,14 +9,23 @@ void run(const Formula& formula, const Rows& rows, Engine engine, Bits* const* r
   std::vector<const Bits*> inputs;
   inputs.reserve(rows.columns.size());
   for (const auto column : rows.columns) inputs.push_back(column.data());
-  const engines::Task task{formula.steps().data(), formula.steps().size(), formula.outputs().data(), formula.outputs().size(),
-                           formula.slot_count(), formula.word_bits(), inputs.data(), rows.count, rows.first, results, sums};
+  const engines::Task task{formula.steps().data(),
+                           formula.steps().size(),
+                           formula.outputs().data(),
+                           formula.outputs().size(),
+                           formula.slot_count(),
+                           formula.word_bits(),
+                           inputs.data(),
+                           rows.count,
+                           rows.first,
+                           results,
+                           sums};
 
   if (engine == Engine::multiprecision || formula.word_bits() > 128) {
     engines::run_multiprecision(task);
   } else if (engine == Engine::words || formula.word_bits() > 64) {
     engines::run_words(task);
-#if defined(__x86_64__)
+#ifdef __x86_64__
   } else if (engine == Engine::lanes_avx512) {
     engines::run_lanes_avx512(task);
   } else if (engine == Engine::lanes_avx2) {
@@ -29,10 +38,11 @@ void run(const Formula& formula, const Rows& rows, Engine engine, Bits* const* r
 
 std::vector<Engine> detect_engines() {
   std::vector<Engine> found{Engine::multiprecision, Engine::words, Engine::lanes_portable};
-#if defined(__x86_64__)
+#ifdef __x86_64__
   if (__builtin_cpu_supports("avx2")) found.push_back(Engine::lanes_avx2);
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512vl")) {
     found.push_back(Engine::lanes_avx512);
   }
 #endif

@@ -1,11 +1,12 @@
 // Every step over vectors of 32- or 64-bit integers. Built with -fwrapv, once for each instruction set.
 //
-// All of it has internal linkage, so that the linker cannot hand AVX code to a caller that did not ask for it.
+// All of it has internal linkage, so that the linker cannot hand AVX code to a caller that did not ask for
+// it.
 #include <concepts>
 #include <cstring>
 #include <type_traits>
 
-#if defined(__AVX2__)
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
@@ -14,7 +15,7 @@
 namespace intrincheck::engines {
 namespace {
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 constexpr std::size_t vector_bytes = 64;
 #elif defined(__AVX2__)
 constexpr std::size_t vector_bytes = 32;
@@ -32,7 +33,7 @@ using Vector = VectorOf<T, vector_bytes / sizeof(T)>::Type;
 
 /// The products of the low 32 bits of each 64-bit lane.
 Vector<Bits> multiply_low_halves(Vector<Bits> a, Vector<Bits> b) {
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
   return Vector<Bits>(_mm512_maskz_mul_epu32(0xff, __m512i(a), __m512i(b)));
 #elif defined(__AVX2__)
   return Vector<Bits>(_mm256_mul_epu32(__m256i(a), __m256i(b)));
@@ -41,7 +42,7 @@ Vector<Bits> multiply_low_halves(Vector<Bits> a, Vector<Bits> b) {
 #endif
 }
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 
 /// A condition on each lane, in a mask register.
 template <class T>
@@ -52,15 +53,19 @@ struct Condition {
 
   template <int Predicate>
   static Condition compare(Vector<T> a, Vector<T> b) {
-    if constexpr (narrow) return {_mm512_cmp_epi32_mask(__m512i(a), __m512i(b), Predicate)};
-    else return {_mm512_cmp_epi64_mask(__m512i(a), __m512i(b), Predicate)};
+    if constexpr (narrow)
+      return {_mm512_cmp_epi32_mask(__m512i(a), __m512i(b), Predicate)};
+    else
+      return {_mm512_cmp_epi64_mask(__m512i(a), __m512i(b), Predicate)};
   }
   static Condition less(Vector<T> a, Vector<T> b) { return compare<_MM_CMPINT_LT>(a, b); }
   static Condition equal(Vector<T> a, Vector<T> b) { return compare<_MM_CMPINT_EQ>(a, b); }
   static Condition unequal(Vector<T> a, Vector<T> b) { return compare<_MM_CMPINT_NE>(a, b); }
   Vector<T> choose(Vector<T> a, Vector<T> b) const {
-    if constexpr (narrow) return Vector<T>(_mm512_mask_blend_epi32(flags, __m512i(b), __m512i(a)));
-    else return Vector<T>(_mm512_mask_blend_epi64(flags, __m512i(b), __m512i(a)));
+    if constexpr (narrow)
+      return Vector<T>(_mm512_mask_blend_epi32(flags, __m512i(b), __m512i(a)));
+    else
+      return Vector<T>(_mm512_mask_blend_epi64(flags, __m512i(b), __m512i(a)));
   }
   bool everywhere() const { return flags == static_cast<Flags>(-1); }
 };
@@ -87,22 +92,32 @@ struct Condition {
 #endif
 
 template <class T>
-Condition<T> operator&&(Condition<T> a, Condition<T> b) { return {static_cast<Condition<T>::Flags>(a.flags & b.flags)}; }
+Condition<T> operator&&(Condition<T> a, Condition<T> b) {
+  return {static_cast<Condition<T>::Flags>(a.flags & b.flags)};
+}
 template <class T>
-Condition<T> operator||(Condition<T> a, Condition<T> b) { return {static_cast<Condition<T>::Flags>(a.flags | b.flags)}; }
+Condition<T> operator||(Condition<T> a, Condition<T> b) {
+  return {static_cast<Condition<T>::Flags>(a.flags | b.flags)};
+}
 template <class T>
-Condition<T> operator!=(Condition<T> a, Condition<T> b) { return {static_cast<Condition<T>::Flags>(a.flags ^ b.flags)}; }
+Condition<T> operator!=(Condition<T> a, Condition<T> b) {
+  return {static_cast<Condition<T>::Flags>(a.flags ^ b.flags)};
+}
 template <class T>
-Condition<T> operator!(Condition<T> a) { return {static_cast<Condition<T>::Flags>(~a.flags)}; }
+Condition<T> operator!(Condition<T> a) {
+  return {static_cast<Condition<T>::Flags>(~a.flags)};
+}
 template <class T>
-bool all(Condition<T> condition) { return condition.everywhere(); }
+bool all(Condition<T> condition) {
+  return condition.everywhere();
+}
 
 template <class T>
 struct Lanes {
   using Unsigned = std::make_unsigned_t<T>;
   static constexpr int width = 8 * sizeof(T);
   static constexpr std::size_t cases = vector_bytes / sizeof(T);
-  static constexpr std::size_t batch_depth = 1024 / vector_bytes;
+  static constexpr std::size_t batch_depth = 2048 / vector_bytes;
   using Registers = VectorOf<Bits, cases>::Type;
 
   Vector<T> value;
@@ -117,21 +132,26 @@ struct Lanes {
     return result;
   }
 
-  static Lanes count_from(Bits first) {
-    Vector<T> offsets{};
-    for (std::size_t lane = 0; lane < cases; ++lane) offsets[lane] = static_cast<T>(lane);
-    return of(offsets) + Lanes(first);
+  /// The number of each lane.
+  static Lanes offsets() {
+    Vector<T> numbers{};
+    for (std::size_t lane = 0; lane < cases; ++lane) numbers[lane] = static_cast<T>(lane);
+    return of(numbers);
   }
   static Lanes load(const Bits* from, std::size_t count) {
     Registers registers{};
-    if (count == cases) std::memcpy(&registers, from, sizeof registers);
-    else std::memcpy(&registers, from, count * sizeof(Bits));
+    if (count == cases)
+      std::memcpy(&registers, from, sizeof registers);
+    else
+      std::memcpy(&registers, from, count * sizeof(Bits));
     return of(__builtin_convertvector(registers, Vector<T>));
   }
   void store(Bits* to, std::size_t count) const {
     const Registers registers = __builtin_convertvector(Vector<Unsigned>(value), Registers);
-    if (count == cases) std::memcpy(to, &registers, sizeof registers);
-    else std::memcpy(to, &registers, count * sizeof(Bits));
+    if (count == cases)
+      std::memcpy(to, &registers, sizeof registers);
+    else
+      std::memcpy(to, &registers, count * sizeof(Bits));
   }
   static Bits sum_products(const Lanes* a, const Lanes* b, std::size_t count) {
     const std::size_t whole = count / cases;
@@ -143,6 +163,7 @@ struct Lanes {
       if constexpr (width == 32) sums += multiply_low_halves(left >> 32, right >> 32);
     }
     Bits sum = 0;
+#pragma GCC unroll 8
     for (std::size_t lane = 0; lane < vector_bytes / sizeof(Bits); ++lane) sum += sums[lane];
     for (std::size_t lane = 0; lane < count % cases; ++lane) {
       sum += Bits{static_cast<Unsigned>(a[whole].value[lane])} * static_cast<Unsigned>(b[whole].value[lane]);
@@ -163,23 +184,31 @@ struct Lanes {
   friend Condition<T> operator==(Lanes a, Lanes b) { return Condition<T>::equal(a.value, b.value); }
   friend Condition<T> operator!=(Lanes a, Lanes b) { return Condition<T>::unequal(a.value, b.value); }
 
-  friend Lanes select(Condition<T> condition, Lanes a, Lanes b) { return of(condition.choose(a.value, b.value)); }
+  friend Lanes select(Condition<T> condition, Lanes a, Lanes b) {
+    return of(condition.choose(a.value, b.value));
+  }
   friend Lanes minimum(Lanes a, Lanes b) { return of(a.value < b.value ? a.value : b.value); }
   friend Lanes maximum(Lanes a, Lanes b) { return of(a.value > b.value ? a.value : b.value); }
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
   // The masked forms, because g++ 12 warns about the undefined source of the plain ones.
   friend Lanes shift_left(Lanes a, Lanes count) {
-    if constexpr (width == 32) return of(Vector<T>(_mm512_maskz_sllv_epi32(0xffff, __m512i(a.value), __m512i(count.value))));
-    else return of(Vector<T>(_mm512_maskz_sllv_epi64(0xff, __m512i(a.value), __m512i(count.value))));
+    if constexpr (width == 32)
+      return of(Vector<T>(_mm512_maskz_sllv_epi32(0xffff, __m512i(a.value), __m512i(count.value))));
+    else
+      return of(Vector<T>(_mm512_maskz_sllv_epi64(0xff, __m512i(a.value), __m512i(count.value))));
   }
   friend Lanes shift_right(Lanes a, Lanes count) {
-    if constexpr (width == 32) return of(Vector<T>(_mm512_maskz_srav_epi32(0xffff, __m512i(a.value), __m512i(count.value))));
-    else return of(Vector<T>(_mm512_maskz_srav_epi64(0xff, __m512i(a.value), __m512i(count.value))));
+    if constexpr (width == 32)
+      return of(Vector<T>(_mm512_maskz_srav_epi32(0xffff, __m512i(a.value), __m512i(count.value))));
+    else
+      return of(Vector<T>(_mm512_maskz_srav_epi64(0xff, __m512i(a.value), __m512i(count.value))));
   }
   friend Lanes bit_length(Lanes a) {
-    if constexpr (width == 32) return of(width - Vector<T>(_mm512_lzcnt_epi32(__m512i(a.value))));
-    else return of(width - Vector<T>(_mm512_lzcnt_epi64(__m512i(a.value))));
+    if constexpr (width == 32)
+      return of(width - Vector<T>(_mm512_lzcnt_epi32(__m512i(a.value))));
+    else
+      return of(width - Vector<T>(_mm512_lzcnt_epi64(__m512i(a.value))));
   }
 #else
   friend Lanes shift_left(Lanes a, Lanes count) {

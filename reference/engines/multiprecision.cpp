@@ -31,19 +31,24 @@ struct Big {
 struct BigOps {
   using Value = Big;
 
-  [[gnu::noinline]] static Big shift_left(const Big& a, const Big& count) { return a << static_cast<int>(count.number); }
+  [[gnu::noinline]] static Big shift_left(const Big& a, const Big& count) {
+    return a << static_cast<int>(count.number);
+  }
   [[gnu::noinline]] static Big shift_right(const Big& a, const Big& count) {
     constexpr int beyond_any_value = 1 << 20;
     return a >> (count.number < beyond_any_value ? static_cast<int>(count.number) : beyond_any_value);
   }
-  [[gnu::noinline]] static int bit_length(const Big& a) { return a.number.is_zero() ? 0 : static_cast<int>(msb(a.number)) + 1; }
+  [[gnu::noinline]] static int bit_length(const Big& a) {
+    return a.number.is_zero() ? 0 : static_cast<int>(msb(a.number)) + 1;
+  }
 };
 
 using Exact = Scalar<BigOps>;
 
 // Boost's own division and root stand in for the bitwise loops, which the tests thereby check.
 
-[[gnu::noinline]] steps::Truncated<Exact> long_division(const Exact& dividend, int /*length*/, int scale, const Exact& divisor) {
+[[gnu::noinline]] steps::Truncated<Exact> long_division(const Exact& dividend, int /*length*/, int scale,
+                                                        const Exact& divisor) {
   BigInt quotient;
   BigInt remainder;
   divide_qr(dividend.value.number << scale, divisor.value.number, quotient, remainder);

@@ -27,12 +27,13 @@ struct Scalar {
     return result;
   }
 
-  static Scalar count_from(Bits first) { return Scalar(first); }
+  static Scalar offsets() { return 0; }
   static Scalar load(const Bits* from, std::size_t /*count*/) { return Scalar(*from); }
   void store(Bits* to, std::size_t /*count*/) const { *to = static_cast<Bits>(value); }
   static Bits sum_products(const Scalar* a, const Scalar* b, std::size_t count) {
     Bits sum = 0;
-    for (std::size_t i = 0; i < count; ++i) sum += static_cast<Bits>(a[i].value) * static_cast<Bits>(b[i].value);
+    for (std::size_t i = 0; i < count; ++i)
+      sum += static_cast<Bits>(a[i].value) * static_cast<Bits>(b[i].value);
     return sum;
   }
 
@@ -48,8 +49,12 @@ struct Scalar {
   friend bool operator<(const Scalar& a, const Scalar& b) { return a.value < b.value; }
   friend bool operator==(const Scalar& a, const Scalar& b) { return a.value == b.value; }
 
-  friend Scalar shift_left(const Scalar& a, const Scalar& count) { return of(Ops::shift_left(a.value, count.value)); }
-  friend Scalar shift_right(const Scalar& a, const Scalar& count) { return of(Ops::shift_right(a.value, count.value)); }
+  friend Scalar shift_left(const Scalar& a, const Scalar& count) {
+    return of(Ops::shift_left(a.value, count.value));
+  }
+  friend Scalar shift_right(const Scalar& a, const Scalar& count) {
+    return of(Ops::shift_right(a.value, count.value));
+  }
   friend Scalar bit_length(const Scalar& a) { return Ops::bit_length(a.value); }
   friend Scalar select(bool condition, const Scalar& a, const Scalar& b) { return condition ? a : b; }
   friend Scalar minimum(const Scalar& a, const Scalar& b) { return a < b ? a : b; }

@@ -70,7 +70,8 @@ Outcome find_nth_set(const Term& mask, const Term& base, const Term& offset) {
     const Term passed = count_ones(candidates & ones(position + stride), word);
     position = select(passed < abs(offset), position + stride, position);
   }
-  const Term nth = select(count_ones(candidates, word) < abs(offset), -1, select(downward, position ^ (word - 1), position));
+  const Term nth = select(count_ones(candidates, word) < abs(offset), -1,
+                          select(downward, position ^ (word - 1), position));
   const Term found = select(offset == 0, select((mask >> start) & 1, start, -1), nth);
   return unspecified_if(base >= word, select(base >= word, -1, found));
 }
@@ -78,7 +79,8 @@ Outcome find_nth_set(const Term& mask, const Term& base, const Term& offset) {
 Outcome extract_field(const Term& value, Format format, const Term& start, const Term& length) {
   const Term moved = value >> field_operand(start, format.width);
   const Term count = field_operand(length, format.width);
-  return within_field_limits(start, length, format.is_signed() ? sign_extended(moved, count) : moved & ones(count));
+  return within_field_limits(start, length,
+                             format.is_signed() ? sign_extended(moved, count) : moved & ones(count));
 }
 
 Outcome insert_field(const Term& source, const Term& into, int width, const Term& start, const Term& length) {
@@ -99,7 +101,9 @@ Term field_mask(const Term& start, const Term& length, Excess excess) {
 Term look_up_bits(const Term& a, const Term& b, const Term& c, const Term& table) {
   Term result = 0;
   for (int row = 0; row < 8; ++row) {
-    const auto literal = [row](const Term& operand, int weight) { return (row & weight) != 0 ? operand : ~operand; };
+    const auto literal = [row](const Term& operand, int weight) {
+      return (row & weight) != 0 ? operand : ~operand;
+    };
     result = result | select(field(table, row, 1), literal(a, 4) & literal(b, 2) & literal(c, 1), 0);
   }
   return result;
@@ -115,7 +119,8 @@ Term permute_bytes(const Term& a, const Term& b, const Term& selectors) {
   for (int lane = 0; lane < 4; ++lane) {
     const Term source = select(field(selectors, (4 * lane) + 2, 1), b, a);
     const Term byte = field(source >> (field(selectors, 4 * lane, 2) * 8), 0, 8);
-    result = result | (select(field(selectors, (4 * lane) + 3, 1), field(byte, 7, 1) * 0xff, byte) << (8 * lane));
+    result =
+        result | (select(field(selectors, (4 * lane) + 3, 1), field(byte, 7, 1) * 0xff, byte) << (8 * lane));
   }
   return result;
 }

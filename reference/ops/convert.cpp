@@ -16,7 +16,8 @@ Term observed_nan(const Conversion& c, const Term& a) {
   const int growth = c.to.fraction_bits - c.from.fraction_bits;
   const Term payload = growth >= 0 ? field(source, 0, c.from.fraction_bits) << growth
                                    : field(source, -growth, c.to.fraction_bits);
-  return with_sign(c.to, payload | c.to.overflow() | (is_copy ? 0 : c.to.quiet_bit()), sign_of(c.from, source));
+  return with_sign(c.to, payload | c.to.overflow() | (is_copy ? 0 : c.to.quiet_bit()),
+                   sign_of(c.from, source));
 }
 
 Term operand(const Conversion& c, const Term& a) { return c.ftz && c.from == f32 ? flushed(f32, a) : a; }
@@ -27,7 +28,8 @@ Outcome float_to_float(const Conversion& c, const Term& a) {
   const bool flushes_result = c.ftz && c.to == f32 && (c.from == f64 || c.from == bf16);
   return finish({c.to, c.rounding, flushes_result, c.clamp}, [&](Underflow underflow) {
     Term bits = Term::step(opcode, {c.from, c.to, c.rounding, underflow}, {operand(c, a)});
-    if (c.keeps_finite) bits = with_sign(c.to, min(magnitude(c.to, bits), c.to.max_finite()), sign_of(c.to, bits));
+    if (c.keeps_finite)
+      bits = with_sign(c.to, min(magnitude(c.to, bits), c.to.max_finite()), sign_of(c.to, bits));
     const Term nan = observed_nan(c, a);
     return nan.is(c.to.canonical_nan()) && !c.keeps_finite ? bits : select(is_nan(c.from, a), nan, bits);
   });
@@ -62,7 +64,8 @@ Term is_representable(const Conversion& conversion, const Term& a) {
   const Conversion& c = conversion;
   const Term whole = Term::step(Opcode::float_to_integral, {c.from, c.from, c.rounding}, {a});
   const Term low = integer_to_float(c.from, Rounding::toward_zero, lowest(c.to));
-  const Term end = Term::step(Opcode::integer_to_float, {.to = c.from}, {1, c.to.width - (c.to.is_signed() ? 1 : 0)});
+  const Term end =
+      Term::step(Opcode::integer_to_float, {.to = c.from}, {1, c.to.width - (c.to.is_signed() ? 1 : 0)});
   return float_compare(c.from, Relation::greater | Relation::equal, whole, low) &
          float_compare(c.from, Relation::less, whole, end);
 }
@@ -70,7 +73,8 @@ Term is_representable(const Conversion& conversion, const Term& a) {
 Outcome convert_stochastic(const Conversion& conversion, const Term& a) {
   const Outcome truncated = convert(rounding_by(conversion, Rounding::toward_zero), a);
   const Outcome raised = convert(rounding_by(conversion, Rounding::away_from_zero), a);
-  return {truncated.value, select(raised.value == truncated.value, truncated.other, raised.value), truncated.open};
+  return {truncated.value, select(raised.value == truncated.value, truncated.other, raised.value),
+          truncated.open};
 }
 
 Outcome convert_stochastic(const Conversion& conversion, const Term& a, const Term& random) {
@@ -82,7 +86,8 @@ Outcome convert_stochastic(const Conversion& conversion, const Term& a, const Te
   const Term exponent = field(a, f32.fraction_bits, 8) - f32.bias();
   const Term described = Term(conversion.to.bias() == f32.bias()) |
                          ((exponent >= conversion.to.min_exponent()) & (exponent <= conversion.to.bias()));
-  return unspecified_if(random > low_mask(discarded), select(described, chosen, convert_stochastic(conversion, a)));
+  return unspecified_if(random > low_mask(discarded),
+                        select(described, chosen, convert_stochastic(conversion, a)));
 }
 
 Outcome convert_to_scale(const Conversion& conversion, const Term& a) {

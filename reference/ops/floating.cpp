@@ -3,7 +3,8 @@
 namespace intrincheck {
 namespace {
 
-/// The NaN that sm_90 gives. Only f64 has payloads: the first NaN of `sources`, made quiet, or else a default.
+/// The NaN that sm_90 gives. Only f64 has payloads: the first NaN of `sources`, made quiet, or else a
+/// default.
 Term observed_nan(Format format, const Terms& sources) {
   if (format != f64) return format.canonical_nan();
   Term nan = format.sign_bit() | format.overflow() | format.quiet_bit();
@@ -91,10 +92,16 @@ Outcome float_divide(const FloatMode& mode, const Term& a, const Term& b) {
   return rounded(Opcode::float_divide, mode, {a, b}, {a, b});
 }
 
-Outcome float_sqrt(const FloatMode& mode, const Term& a) { return rounded(Opcode::float_sqrt, mode, {a}, {a}); }
-Outcome float_rsqrt(const FloatMode& mode, const Term& a) { return rounded(Opcode::float_rsqrt, mode, {a}, {a}); }
+Outcome float_sqrt(const FloatMode& mode, const Term& a) {
+  return rounded(Opcode::float_sqrt, mode, {a}, {a});
+}
+Outcome float_rsqrt(const FloatMode& mode, const Term& a) {
+  return rounded(Opcode::float_rsqrt, mode, {a}, {a});
+}
 
-Outcome float_negate(const FloatMode& mode, const Term& a) { return with_new_sign(mode, a, !sign_of(mode.format, a)); }
+Outcome float_negate(const FloatMode& mode, const Term& a) {
+  return with_new_sign(mode, a, !sign_of(mode.format, a));
+}
 Outcome float_abs(const FloatMode& mode, const Term& a) { return with_new_sign(mode, a, 0); }
 
 Outcome float_extremum(const Extremum& mode, const Terms& operands) {
@@ -107,7 +114,8 @@ Outcome float_extremum(const Extremum& mode, const Terms& operands) {
   Term any_is_nan = is_nan(format, best);
   for (std::size_t i = 1; i < operands.size(); ++i) {
     const Term next = prepared(operands[i]);
-    const Term better = mode.is_max ? rank(format, next) > rank(format, best) : rank(format, next) < rank(format, best);
+    const Term better =
+        mode.is_max ? rank(format, next) > rank(format, best) : rank(format, next) < rank(format, best);
     best = select(is_nan(format, best), next, select(is_nan(format, next), best, select(better, next, best)));
     any_is_nan = any_is_nan | is_nan(format, next);
   }
@@ -119,8 +127,8 @@ Outcome float_extremum(const Extremum& mode, const Terms& operands) {
 
 Term float_compare(Format format, Relation relation, const Term& a, const Term& b, bool ftz) {
   const Underflow underflow = ftz ? Underflow::flush_before_rounding : Underflow::gradual;
-  return Term::step(Opcode::float_compare, {.from = format, .to = pred, .underflow = underflow, .relation = relation},
-                    {a, b});
+  return Term::step(Opcode::float_compare,
+                    {.from = format, .to = pred, .underflow = underflow, .relation = relation}, {a, b});
 }
 
 }  // namespace intrincheck

@@ -1,6 +1,6 @@
 #include "reference/ops/traced.hpp"
 
-#include "reference/ops/float_bits.hpp"
+#include "reference/ops/convert.hpp"
 
 namespace intrincheck {
 namespace {
@@ -10,7 +10,8 @@ constexpr Format u64 = unsigned_format(64);
 
 Term traced_saturation(const Video& video, const Term& result) {
   // A part is saturated as if the result were unsigned, so a negative one gives the maximum.
-  if (video.merges()) return select(result < 0, highest(video.d.format), min(result, highest(video.d.format)));
+  if (video.merges())
+    return select(result < 0, highest(video.d.format), min(result, highest(video.d.format)));
   // Only the shifts apply the upper bound of u32.
   return video.d.format.is_signed() || video.is_shift() ? clamp(result, video.d.format) : max(result, 0);
 }
@@ -31,16 +32,35 @@ Term traced_scalar_video(const Video& video, const Terms& operands) {
   if (is_sum || (video.is_shift() && video.saturates)) result = wrap(result, s32);
   // The second comparison is a 64-bit one with the signedness of d, or for vset that of a.
   const bool is_signed = (video.operation == VideoOperation::compare ? video.a : video.d).format.is_signed();
-  return video_secondary(video.second, wrap(result, is_signed ? s64 : u64), wrap(operands.at(2), is_signed ? s32 : u32));
+  return video_secondary(video.second, wrap(result, is_signed ? s64 : u64),
+                         wrap(operands.at(2), is_signed ? s32 : u32));
 }
 
 Term traced_video_mad(const VideoMad& mad, const Terms& operands) {
   // Every operand is taken as a signed word, whatever its type.
   const Term product = wrap(mad.a.of(operands.at(0)), s32) * wrap(mad.b.of(operands.at(1)), s32);
   const Term c = wrap(operands.at(2), s32);
-  const Term total = (mad.negates_product ? -product : product) + (mad.negates_addend ? -c : c) + Term(mad.plus_one);
-  const Term scaled = mad.is_signed() || mad.scale == 0 ? total >> mad.scale : field(total, mad.scale, 64 - mad.scale);
+  const Term total =
+      (mad.negates_product ? -product : product) + (mad.negates_addend ? -c : c) + Term(mad.plus_one);
+  const Term scaled =
+      mad.is_signed() || mad.scale == 0 ? total >> mad.scale : field(total, mad.scale, 64 - mad.scale);
   return mad.saturates ? clamp(scaled, mad.is_signed() ? s32 : u32) : scaled;
+}
+
+Term traced_find_nth_set(const Term& mask, const Term& base, const Term& offset) {
+  return select(offset == s32.sign_bit(), 0, find_nth_set(mask, base, wrap(offset, s32)).value);
+}
+
+Term traced_directed_bf16_fma(const FloatMode& mode, bool is_pair, bool zeroes_out_of_bounds,
+                              const Terms& operands) {
+  const Terms& x = operands;
+  if (is_pair)
+    return (zeroes_out_of_bounds ? float_fma_oob : float_fma)({.format = bf16, .clamp = mode.clamp}, x[0],
+                                                              x[1], x[2])
+        .value;
+  // The rounding applies to an f32 result, which is then rounded to nearest. The other modifiers are lost.
+  const auto widened = [&](std::size_t i) { return convert({f16, f32}, x[i]).value; };
+  return convert({f32, f16}, float_fma({f32, mode.rounding}, widened(0), widened(1), widened(2)).value).value;
 }
 
 Term traced_tf32_away(const Term& a, bool keeps_finite) {

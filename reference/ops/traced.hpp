@@ -3,12 +3,20 @@
 // These judge nothing. A known issue names one to pin the exact wrong result, so that any other still fails.
 #pragma once
 
+#include "reference/ops/floating.hpp"
 #include "reference/ops/video.hpp"
 
 namespace intrincheck {
 
 Term traced_scalar_video(const Video& video, const Terms& operands);
 Term traced_video_mad(const VideoMad& mad, const Terms& operands);
+
+/// fns, which negates the lowest offset to itself and then finds bit 0.
+Term traced_find_nth_set(const Term& mask, const Term& base, const Term& offset);
+
+/// One lane of fma.{rz,rm,rp} on bf16. A pair is rounded to nearest, and a scalar is taken for an f16.
+Term traced_directed_bf16_fma(const FloatMode& mode, bool is_pair, bool zeroes_out_of_bounds,
+                              const Terms& operands);
 
 /// cvt.rna.tf32.f32, an integer sequence that treats a NaN as an infinity with bits to truncate.
 Term traced_tf32_away(const Term& a, bool keeps_finite);

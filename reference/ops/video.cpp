@@ -35,19 +35,21 @@ Outcome scalar_video(const Video& video, const Terms& operands) {
     if (video.second == SecondOperation::none) return wrap(result, u32);
     return wrap(video_secondary(video.second, result, video.d.of(operands.at(2))), u32);
   };
-  // The ISA holds the intermediate result in 34 bits. Only a left shift can outgrow them, and the ISA does not
-  // say that it then wraps, so both readings pass. sm_90 wraps it only in order to saturate.
+  // The ISA holds the intermediate result in 34 bits. Only a left shift can outgrow them, and the ISA does
+  // not say that it then wraps, so both readings pass. sm_90 wraps it only in order to saturate.
   const Term exact = video_primary(video, video.a.of(operands.at(0)), video.b.of(operands.at(1)));
   const Term narrowed = wrap(exact, signed_format(34));
   if (narrowed.same_as(exact)) return finished(exact);
-  return video.saturates ? either(finished(narrowed), finished(exact)) : either(finished(exact), finished(narrowed));
+  return video.saturates ? either(finished(narrowed), finished(exact))
+                         : either(finished(exact), finished(narrowed));
 }
 
 Term video_mad(const VideoMad& mad, const Terms& operands) {
   const Format format = mad.is_signed() ? s32 : u32;
   const Term product = mad.a.of(operands.at(0)) * mad.b.of(operands.at(1));
   const Term c = wrap(operands.at(2), format);
-  const Term total = (mad.negates_product ? -product : product) + (mad.negates_addend ? -c : c) + Term(mad.plus_one);
+  const Term total =
+      (mad.negates_product ? -product : product) + (mad.negates_addend ? -c : c) + Term(mad.plus_one);
   return mad.saturates ? clamp(total >> mad.scale, format) : total >> mad.scale;
 }
 
@@ -66,12 +68,14 @@ Term simd_video(const Video& video, const LaneChoice& choice, const Terms& opera
   for (int lane = 0; lane < lanes; ++lane) {
     const auto at = static_cast<std::size_t>(lane);
     const bool written = ((choice.written >> at) & 1U) != 0;
-    const Term primary = video_primary(video, source(choice.a.at(at), video.a.format), source(choice.b.at(at), video.b.format));
+    const Term primary = video_primary(video, source(choice.a.at(at), video.a.format),
+                                       source(choice.b.at(at), video.b.format));
     const Term result = video.saturates ? clamp(primary, video.d.format) : primary;
     if (accumulates) {
       d = d + (written ? result : 0);
     } else {
-      d = d | ((written ? field(result, 0, width) : field(operands.at(2), lane * width, width)) << (lane * width));
+      d = d | ((written ? field(result, 0, width) : field(operands.at(2), lane * width, width))
+               << (lane * width));
     }
   }
   return d;

@@ -8,7 +8,17 @@
 
 namespace intrincheck {
 
-enum class VideoOperation : std::uint8_t { add, subtract, absolute_difference, minimum, maximum, average, shift_left, shift_right, compare };
+enum class VideoOperation : std::uint8_t {
+  add,
+  subtract,
+  absolute_difference,
+  minimum,
+  maximum,
+  average,
+  shift_left,
+  shift_right,
+  compare
+};
 enum class SecondOperation : std::uint8_t { none, add, minimum, maximum };
 
 /// A byte, a half or all of a register, and whether it is signed.
@@ -29,7 +39,9 @@ struct Video {
   Relation relation = Relation::never;
   Excess excess = Excess::clamp;
 
-  bool is_shift() const { return operation == VideoOperation::shift_left || operation == VideoOperation::shift_right; }
+  bool is_shift() const {
+    return operation == VideoOperation::shift_left || operation == VideoOperation::shift_right;
+  }
   bool merges() const { return d.format.width < 32; }
 };
 
@@ -52,7 +64,9 @@ struct VideoMad {
   bool saturates = false;
   int scale = 0;
 
-  bool is_signed() const { return a.format.is_signed() || b.format.is_signed() || negates_product || negates_addend; }
+  bool is_signed() const {
+    return a.format.is_signed() || b.format.is_signed() || negates_product || negates_addend;
+  }
 };
 
 Term video_mad(const VideoMad& mad, const Terms& operands);

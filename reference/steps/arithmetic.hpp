@@ -12,8 +12,8 @@ Number<I> product(const Number<I>& a, const Number<I>& b) {
 
 /// The sum of two numbers of at most `length` bits.
 ///
-/// Both are aligned three bits below the larger one's last. The smaller loses bits only when it is too small to
-/// cancel more than one leading bit, and then a jammed bit stands for them.
+/// Both are aligned three bits below the larger one's last. The smaller loses bits only when it is too small
+/// to cancel more than one leading bit, and then a jammed bit stands for them.
 template <class I>
 Number<I> sum(const Number<I>& a, const Number<I>& b, int length, Rounding rounding) {
   const auto top = [](const Number<I>& term) {
@@ -30,7 +30,8 @@ Number<I> sum(const Number<I>& a, const Number<I>& b, int length, Rounding round
     return select(term.negative, -magnitude, magnitude);
   };
   const I total = aligned(a) + aligned(b);
-  const Mask<I> negative_zero = rounding == Rounding::down ? a.negative || b.negative : a.negative && b.negative;
+  const Mask<I> negative_zero =
+      rounding == Rounding::down ? a.negative || b.negative : a.negative && b.negative;
   return {total < 0 || (total == 0 && negative_zero), maximum(total, -total), unit};
 }
 
@@ -38,7 +39,8 @@ template <class I>
 I add_decoded(const Mode& mode, const Decoded<I>& a, const Decoded<I>& b, int length) {
   Number<I> total = sum<I>(a, b, length, mode.rounding);
   const auto infinite = a.unbounded || b.unbounded;
-  total.negative = (a.unbounded && a.negative) || (b.unbounded && b.negative) || (!infinite && total.negative);
+  total.negative =
+      (a.unbounded && a.negative) || (b.unbounded && b.negative) || (!infinite && total.negative);
   return encode(mode, total, infinite,
                 a.nan || b.nan || (a.unbounded && b.unbounded && a.negative != b.negative));
 }
@@ -110,7 +112,7 @@ I float_rsqrt(const Mode& mode, const I& bits) {
   const int precision = mode.from.precision();
   const Number<I> radicand = with_even_exponent<I>(a, precision);
   // The floor of a root is also the root of the floor, so truncating twice loses nothing.
-  const int scale = (3 * precision + 6) / 2;
+  const int scale = ((3 * precision) + 6) / 2;
   const Truncated<I> reciprocal = long_division(I(1), 0, 2 * scale, radicand.significand);
   Truncated<I> root = square_root(reciprocal.value, precision + 4, 0);
   root.inexact = root.inexact || reciprocal.inexact;

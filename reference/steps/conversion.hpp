@@ -35,7 +35,8 @@ I float_to_integer(const Mode& mode, const I& bits) {
   const I magnitude = shift_left(rounded.significand, minimum(rounded.exponent, I(room)));
   const I if_positive = select(too_large, low_bits<I>(room), magnitude);
   if (!mode.to.is_signed()) return select(a.negative, I(0), if_positive);
-  const I if_negative = select(too_large, literal<I>(mode.to.sign_bit()), -magnitude & low_bits<I>(mode.to.width));
+  const I if_negative =
+      select(too_large, literal<I>(mode.to.sign_bit()), -magnitude & low_bits<I>(mode.to.width));
   return select(a.negative, if_negative, if_positive);
 }
 

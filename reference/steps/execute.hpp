@@ -20,7 +20,8 @@ void with_function(Opcode opcode, const Mode mode, Each each) {
     case Opcode::add: return each([](A a, A b, A) { return a + b; });
     case Opcode::subtract: return each([](A a, A b, A) { return a - b; });
     case Opcode::multiply: return each([](A a, A b, A) { return a * b; });
-    case Opcode::divide: return each([=](A a, A b, A) { return long_division(a, mode.position, 0, b).value; });
+    case Opcode::divide:
+      return each([=](A a, A b, A) { return long_division(a, mode.position, 0, b).value; });
     case Opcode::bit_and: return each([](A a, A b, A) { return a & b; });
     case Opcode::bit_or: return each([](A a, A b, A) { return a | b; });
     case Opcode::bit_xor: return each([](A a, A b, A) { return a ^ b; });

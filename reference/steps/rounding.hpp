@@ -83,7 +83,8 @@ I round_magnitude(const Mode& mode, const Number<I>& number) {
   const I binade = maximum(exact_binade, I(0));
   const int lowest_unit = format.min_exponent() - format.fraction_bits;
   // The leading bit adds one to the exponent field, and so does a carry out of the fraction.
-  I bits = (binade << format.fraction_bits) + round_to_unit(number, length, binade + lowest_unit, mode.rounding);
+  I bits =
+      (binade << format.fraction_bits) + round_to_unit(number, length, binade + lowest_unit, mode.rounding);
 
   const I largest = literal<I>(format.max_finite());
   const auto overflow = !(binade < (largest >> format.fraction_bits)) || largest < bits;
@@ -98,7 +99,8 @@ I round_magnitude(const Mode& mode, const Number<I>& number) {
   return select(vanishes, I(0), bits);
 }
 
-/// Rounds a result, unless it is infinite or NaN. Every NaN is the canonical one; reference/ops/ adds payloads.
+/// Rounds a result, unless it is infinite or NaN. Every NaN is the canonical one; reference/ops/ adds
+/// payloads.
 template <class I>
 I encode(const Mode& mode, const Number<I>& number, const Mask<I>& infinite, const Mask<I>& nan) {
   const I magnitude = select(infinite, literal<I>(mode.to.overflow()), round_magnitude(mode, number));

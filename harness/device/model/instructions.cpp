@@ -13,7 +13,8 @@ std::string spelling_of(std::string_view id) {
   const auto slash = std::min(id.find('/'), id.size());
   std::vector<std::string_view> words = split(id.substr(0, slash), ".");
   if (words.empty()) return "";
-  const auto types = std::stable_partition(words.begin() + 1, words.end(), [](std::string_view word) { return !parse_type(word); });
+  const auto types = std::stable_partition(words.begin() + 1, words.end(),
+                                           [](std::string_view word) { return !parse_type(word); });
   std::sort(words.begin() + 1, types);
   std::string spelling;
   for (const std::string_view word : words) spelling.append(word).append(".");
@@ -23,7 +24,8 @@ std::string spelling_of(std::string_view id) {
 Formula formula_for(const Op& op) {
   const Program program = plain_program(op);
   Terms values;
-  for (const Outcome& outcome : outcomes_of(program.root(), program.input_terms())) values.push_back(outcome.value);
+  for (const Outcome& outcome : outcomes_of(program.root(), program.input_terms()))
+    values.push_back(outcome.value);
   return Formula(values);
 }
 

@@ -12,7 +12,8 @@ namespace intrincheck::model {
 
 struct Arithmetic {
   const Op* op;
-  /// An input for each operand and an output for each result. Where the ISA leaves a choice, it makes sm_90's.
+  /// An input for each operand and an output for each result. Where the ISA leaves a choice, it makes
+  /// sm_90's.
   Formula formula;
 };
 
@@ -21,7 +22,8 @@ class InstructionSet {
  public:
   explicit InstructionSet(const Catalog& catalog) : catalog_(catalog) {}
 
-  /// `variant` picks among forms that are spelled alike, such as "3" or "both". Null if there is no such form.
+  /// `variant` picks among forms that are spelled alike, such as "3" or "both". Null if there is no such
+  /// form.
   const Arithmetic* find(const std::string& opcode, std::string_view variant);
 
  private:

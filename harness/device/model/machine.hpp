@@ -13,7 +13,8 @@ using Threads = std::vector<Thread>;
 /// Throws KernelFault where a GPU would fault, and CannotRun for what the model does not know.
 class Machine {
  public:
-  Machine(const ptx::Module& module, InstructionSet& instructions, std::size_t threads, std::size_t block_size);
+  Machine(const ptx::Module& module, InstructionSet& instructions, std::size_t threads,
+          std::size_t block_size);
 
   Memory& memory() { return memory_; }
   /// The address of a variable of the module.
@@ -34,7 +35,8 @@ class Machine {
   void run(Frame& frame, Threads threads);
   void execute(Frame& frame, const ptx::Instruction& instruction, const Threads& threads);
   void call(Frame& frame, const ptx::Instruction& instruction, const Threads& threads);
-  void pass(Frame& from, const ptx::Operand& source, Frame& to, const ptx::Operand& destination, const Threads& threads);
+  void pass(Frame& from, const ptx::Operand& source, Frame& to, const ptx::Operand& destination,
+            const Threads& threads);
   void move(Frame& frame, const ptx::Instruction& instruction, const Threads& threads);
   void access(Frame& frame, const ptx::Instruction& instruction, const Threads& threads);
   void compute(Frame& frame, const ptx::Instruction& instruction, const Threads& threads);
@@ -43,7 +45,8 @@ class Machine {
   Column read(Frame& frame, const ptx::Operand& operand, const Threads& threads, Format format = {});
   Column read_symbol(const std::string& name, const Threads& threads);
   /// Extends a value of `format` to the register's width.
-  void write(Frame& frame, const ptx::Operand& operand, const Threads& threads, const Column& values, Format format = {}) const;
+  void write(Frame& frame, const ptx::Operand& operand, const Threads& threads, const Column& values,
+             Format format = {}) const;
 
   const ptx::Module& module_;
   InstructionSet& instructions_;

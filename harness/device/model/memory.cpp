@@ -25,7 +25,8 @@ Bits Memory::allocate(const ptx::Variable& variable) {
   Region& region = regions_.emplace_back(Region{{}, size, variable.alignment, per_thread});
   region.bytes.assign(all, per_thread ? static_cast<std::uint8_t>(poison) : 0);
   const std::size_t element = variable.bits / 8;
-  for (std::size_t i = 0; !per_thread && element > 0 && element <= sizeof(Bits) && i < variable.initial.size(); ++i) {
+  for (std::size_t i = 0;
+       !per_thread && element > 0 && element <= sizeof(Bits) && i < variable.initial.size(); ++i) {
     std::memcpy(region.bytes.data() + (i * element), &variable.initial[i], element);
   }
   return Bits{regions_.size()} << offset_bits;

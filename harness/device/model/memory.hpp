@@ -14,7 +14,8 @@ class Memory {
  public:
   explicit Memory(std::size_t threads) : threads_(threads) {}
 
-  /// Makes room for a variable, and returns its address. Each thread has its own copy of a local or a parameter.
+  /// Makes room for a variable, and returns its address. Each thread has its own copy of a local or a
+  /// parameter.
   Bits allocate(const ptx::Variable& variable);
 
   /// Throws KernelFault unless a whole access of this size is aligned and within one region.

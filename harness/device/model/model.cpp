@@ -11,7 +11,9 @@ namespace {
 
 constexpr std::size_t threads_per_block = 256;
 
-std::string bytes_of(Bits value) { return {std::bit_cast<std::array<char, sizeof value>>(value).data(), sizeof value}; }
+std::string bytes_of(Bits value) {
+  return {std::bit_cast<std::array<char, sizeof value>>(value).data(), sizeof value};
+}
 
 class ModelModule final : public Module {
  public:
@@ -31,21 +33,31 @@ class ModelModule final : public Module {
     model::Machine machine(module_, instructions_, inputs.count, threads_per_block);
     const std::size_t bytes = inputs.count * sizeof(Bits);
     const auto buffer = [&](std::size_t columns) {
-      return machine.memory().allocate({"", ptx::Space::global, 64, std::max<std::size_t>(columns, 1) * inputs.count, 256});
+      return machine.memory().allocate(
+          {"", ptx::Space::global, 64, std::max<std::size_t>(columns, 1) * inputs.count, 256});
     };
     Columns results(program.result_words().size(), Column(inputs.count, poison));
     const Bits in = buffer(inputs.columns.size());
     const Bits out = buffer(results.size());
-    for (std::size_t c = 0; c < inputs.columns.size(); ++c) std::memcpy(machine.memory().start_of(in + (c * bytes), 0), inputs.columns[c].data(), bytes);
-    for (std::size_t c = 0; c < results.size(); ++c) std::memcpy(machine.memory().start_of(out + (c * bytes), 0), results[c].data(), bytes);
+    for (std::size_t c = 0; c < inputs.columns.size(); ++c)
+      std::memcpy(machine.memory().start_of(in + (c * bytes), 0), inputs.columns[c].data(), bytes);
+    for (std::size_t c = 0; c < results.size(); ++c)
+      std::memcpy(machine.memory().start_of(out + (c * bytes), 0), results[c].data(), bytes);
     machine.launch(*kernel, std::array{bytes_of(in), bytes_of(out)});
-    for (std::size_t c = 0; c < results.size(); ++c) std::memcpy(results[c].data(), machine.memory().start_of(out + (c * bytes), 0), bytes);
+    for (std::size_t c = 0; c < results.size(); ++c)
+      std::memcpy(results[c].data(), machine.memory().start_of(out + (c * bytes), 0), bytes);
     keep_stored_bits(results, program);
     return results;
   }
 
-  Columns digest(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/) override { no_sweeps(); }
-  Columns fetch(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/, Blocks /*blocks*/) override { no_sweeps(); }
+  Columns digest(std::size_t /*position*/, const Program& /*program*/,
+                 const SweepLayout& /*layout*/) override {
+    no_sweeps();
+  }
+  Columns fetch(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/,
+                Blocks /*blocks*/) override {
+    no_sweeps();
+  }
 
  private:
   [[noreturn]] static void no_sweeps() { throw CannotRun("the model does not run sweeps"); }

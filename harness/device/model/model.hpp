@@ -1,4 +1,5 @@
-// A device that is no GPU: it evaluates the compiler's PTX, giving each instruction its meaning from the reference.
+// A device that is no GPU: it evaluates the compiler's PTX, giving each instruction its meaning from the
+// reference.
 #pragma once
 
 #include "harness/device/device.hpp"
