@@ -39,3 +39,11 @@ function(intrincheck_embed file)
   cmake_path(GET file FILENAME name)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/${name}.inc" CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
 endfunction()
+
+# Has ctest run each test of a Catch2 program, with labels from its name.
+function(intrincheck_add_tests_of target)
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}-tests.cmake")
+  file(GENERATE OUTPUT "${script}" CONTENT
+       "set(program \"$<TARGET_FILE:${target}>\")\ninclude(\"${PROJECT_SOURCE_DIR}/cmake/ConformanceTests.cmake\")\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()

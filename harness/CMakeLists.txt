@@ -23,3 +23,8 @@ target_link_libraries(intrincheck PRIVATE intrincheck_settings intrincheck_harne
 target_compile_definitions(intrincheck PRIVATE INTRINCHECK_VERSION="${PROJECT_VERSION}")
 target_compile_options(intrincheck PRIVATE -O1)
 add_dependencies(intrincheck intrincheck-nvrtc)
+
+add_executable(intrincheck-ctest catch/conformance.cpp)
+target_link_libraries(intrincheck-ctest PRIVATE intrincheck_settings intrincheck_harness intrincheck_suites Catch2::Catch2)
+add_dependencies(intrincheck-ctest intrincheck-nvrtc)
+intrincheck_add_tests_of(intrincheck-ctest)

@@ -17,7 +17,7 @@ struct Outcome {
       : value(std::move(observed)), other(std::move(second)), open(std::move(open_bits)) {}
 
   Term value;  ///< Where there is a choice, the one that sm_90 makes.
-  Term other;
+  Term other;  ///< If the open bits allow it anyway, a second choice that sm_90 also makes.
   Term open;
 };
 

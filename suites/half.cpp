@@ -81,7 +81,14 @@ void declare_arithmetic(Table& table, const Half& half) {
               [](Draft& op, const Form& f) { op.emulated_from(75).code("@0 = $0; @0 " + f[0] + " $1;"); });
   table.twins("__hfma" + two + "{,_relu}" + type, "fma.rn{,.relu}" + type,
               [=](Draft& op, const Form&) { op.emulated_from(device_sm); });
-  table.twins("__h{min,max}" + two + "_nan" + type, "{min,max}.NaN" + type, emulated);
+  table.twins("__h{min,max}" + two + "_nan" + type, "{min,max}.NaN" + type,
+              [&half](Draft& op, const Form& f) {
+                op.emulated_from(75);
+                if (!half.is_brain()) return;
+                op.traced(lanewise(half.type, times(2, half.type), [is_max = f[0] == "max"](const Terms& x) {
+                  return traced_emulated_extremum(is_max, x[0], x[1]);
+                }));
+              });
   table.twins("__h{min,max}" + two + type, "{min,max}" + type, [](Draft& op, const Form&) {
     op.op().rule =
         "a NaN operand loses, and two give the canonical NaN; -0 is below +0 (CUDA Math API, half "

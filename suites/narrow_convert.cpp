@@ -125,14 +125,24 @@ Draft narrowing_builtin(const Form& f, const Source& source, Format to, const st
   const int lanes = f.opcode().ends_with("x2") ? 2 : 1;
   Conversion mode = conversion_of(f, to, source.format);
   mode.keeps_finite = !f.has("nosat");
-  if (lanes == 2 && source.format == f64) {
-    return gathered(mode, storage(to, 2))
-        .header(header_for(to))
-        .code("@0 = " + std::string(f.opcode()) + "(make_double2($1, $0), " + settings + ");");
+  const auto from = [&](Format format) {
+    Conversion each = mode;
+    each.from = format;
+    return source.format == f64 ? gathered(each, storage(to, lanes))
+                                : lanes_converted(each, storage(to, lanes), packed(format, lanes));
+  };
+  Draft op = from(source.format);
+  if (source.format == f64 && to.kind == Kind::untyped && mode.rounding == Rounding::toward_zero) {
+    // The header narrows to f32 first.
+    op.traced([from_float = from(f32).op().meaning](Terms x) {
+      for (Term& a : x) a = convert({f64, f32, Rounding::toward_zero}, a).value;
+      return from_float(x);
+    });
   }
-  return lanes_converted(mode, storage(to, lanes), packed(source.format, lanes))
-      .header(header_for(to))
-      .code(call_with(f, {lanes == 2 ? source.pair_cast : source.scalar_cast}, settings));
+  const bool takes_double2 = lanes == 2 && source.format == f64;
+  return op.header(header_for(to))
+      .code(takes_double2 ? "@0 = " + std::string(f.opcode()) + "(make_double2($1, $0), " + settings + ");"
+                          : call_with(f, {lanes == 2 ? source.pair_cast : source.scalar_cast}, settings));
 }
 
 void declare_narrowing_builtins(Table& table, const Source& source) {

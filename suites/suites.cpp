@@ -20,7 +20,8 @@ const Catalog& catalog() {
   return *all;
 }
 
-std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths) {
+std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths,
+                                     Tier /*tier*/) {
   std::vector<Program> programs;
   std::vector<std::string> names;
   for (const std::string& pattern : patterns) {
@@ -34,6 +35,15 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
   for (const Op* op : catalog().select(names, paths))
     std::ranges::move(programs_for(*op), std::back_inserter(programs));
   return programs;
+}
+
+std::vector<std::pair<std::string_view, Path>> families() {
+  std::vector<std::pair<std::string_view, Path>> found;
+  for (const Op& op : catalog().ops()) {
+    if (std::find(found.rbegin(), found.rend(), std::pair(op.family, op.path)) == found.rend())
+      found.emplace_back(op.family, op.path);
+  }
+  return found;
 }
 
 }  // namespace intrincheck::suites

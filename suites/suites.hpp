@@ -11,7 +11,11 @@ const Catalog& catalog();
 
 /// The programs on these paths that the patterns ask for; all of them if there is no pattern. A pattern with
 /// a parenthesis is an expression. Throws UserError.
-std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths);
+std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths,
+                                     Tier tier);
+
+/// Each family with each path that it has programs on.
+std::vector<std::pair<std::string_view, Path>> families();
 
 void declare_dot(Catalog& catalog);
 void declare_integer(Catalog& catalog);

@@ -157,6 +157,8 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .known_issues()
       .reports()
       .jobs();
+  command("devices", "List the GPUs")
+      .value("-o,--output", a.output, "FILE", "Write a resource file for ctest --resource-spec-file");
   command("record", "Write what a GPU returns, in the format that verify reads")
       .patterns()
       .scope()

@@ -9,6 +9,7 @@ Exit compile_command(const Arguments& arguments);
 Exit record_command(const Arguments& arguments);
 Exit mutate_command(const Arguments& arguments);
 Exit ledger_command(const Arguments& arguments);
+Exit devices_command(const Arguments& arguments);
 Exit list_command(const Arguments& arguments);
 Exit eval_command(const Arguments& arguments);
 Exit verify_command(const Arguments& arguments);

@@ -18,7 +18,6 @@
 namespace intrincheck::cli {
 namespace {
 
-constexpr std::size_t known_issues_limit = 4 * mebibyte;
 constexpr std::size_t ledger_limit = 256 * mebibyte;
 
 const auto process_start = std::chrono::steady_clock::now();
@@ -56,8 +55,7 @@ void configure(Context& context, const Arguments& arguments) {
   if (!arguments.json.empty()) check_writable(arguments.json);
   if (arguments.jobs > 0) limit_threads(arguments.jobs);
   context.known.add(suites::known_issues(), "the shipped known issues", context.catalog);
-  for (const fs::path& file : arguments.known_issues)
-    context.known.add(read_text(file, known_issues_limit), file.string(), context.catalog);
+  for (const fs::path& file : arguments.known_issues) context.known.add_file(file, context.catalog);
   const bool compiles = arguments.command != "eval" && arguments.command != "verify";
   context.build = {compiles ? Cache::standard() : Cache(), std::chrono::seconds(arguments.time_limit),
                    arguments.device == "model"};
@@ -72,12 +70,11 @@ void load_ledger(Context& context, const Arguments& arguments) {
   } else {
     context.ledger.add(read_text(arguments.ledger, ledger_limit), arguments.ledger.string());
   }
-  const fs::path& cache = context.build.cache.directory();
-  if (!cache.empty() && !arguments.check) context.ledger.keep_in(cache / "ledger-1.txt");
+  if (!arguments.check) context.ledger.keep_in(context.build.cache);
 }
 
 std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const Path> paths) {
-  return suites::select_programs(arguments.words, paths);
+  return suites::select_programs(arguments.words, paths, arguments.tier == "full" ? Tier::full : Tier::quick);
 }
 
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,

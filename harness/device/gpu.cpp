@@ -35,20 +35,9 @@ struct Buffer {
 
 class Gpu final : public Device {
  public:
-  Gpu(int ordinal, std::chrono::seconds kernel_limit) : kernel_limit_(kernel_limit) {
+  Gpu(int ordinal, std::chrono::seconds kernel_limit)
+      : kernel_limit_(kernel_limit), info_(describe_gpu(ordinal)) {
     driver_.require(driver_.device(&device_, ordinal), "open the GPU");
-    std::array<char, 256> name{};
-    int major = 0;
-    int minor = 0;
-    int cuda = 0;
-    driver_.require(driver_.device_name(name.data(), name.size() - 1, device_), "name the GPU");
-    driver_.require(driver_.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_),
-                    "describe the GPU");
-    driver_.require(driver_.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_),
-                    "describe the GPU");
-    driver_.require(driver_.version(&cuda), "give its version");
-    info_ = {name.data(), sm((10 * major) + minor), driver_version(),
-             fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10)};
     // Making a context takes a quarter of a second, in which the first kernels compile.
     started_ = std::async(std::launch::async, [this] { return driver_.retain_context(&context_, device_); });
   }
@@ -261,10 +250,27 @@ int gpu_count() {
   return count;
 }
 
-std::unique_ptr<Device> open_gpu(int ordinal, std::chrono::seconds kernel_limit) {
+DeviceInfo describe_gpu(int ordinal) {
   if (const int count = gpu_count(); ordinal >= count) {
     throw UserError(fmt::format("there is no GPU {}: this machine has {}", ordinal, counted(count, "GPU")));
   }
+  const Driver& driver = Driver::get();
+  const auto require = [&](CUresult result) { driver.require(result, "describe the GPU"); };
+  CUdevice device = 0;
+  std::array<char, 256> name{};
+  int major = 0;
+  int minor = 0;
+  int cuda = 0;
+  require(driver.device(&device, ordinal));
+  require(driver.device_name(name.data(), name.size() - 1, device));
+  require(driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+  require(driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+  require(driver.version(&cuda));
+  return {name.data(), sm((10 * major) + minor), driver_version(),
+          fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10)};
+}
+
+std::unique_ptr<Device> open_gpu(int ordinal, std::chrono::seconds kernel_limit) {
   return std::make_unique<Gpu>(ordinal, kernel_limit);
 }
 

@@ -13,6 +13,7 @@ bool driver_is_installed();
 
 /// Throws UserError without a working driver.
 int gpu_count();
+DeviceInfo describe_gpu(int ordinal);
 std::unique_ptr<Device> open_gpu(int ordinal, std::chrono::seconds kernel_limit);
 
 /// A kernel left the driver unusable to this process.

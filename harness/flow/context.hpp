@@ -8,8 +8,6 @@
 
 namespace intrincheck {
 
-enum class Tier : std::uint8_t { quick, full };
-
 struct Context {
   explicit Context(const Catalog& ops) : catalog(ops) {}
 

@@ -33,9 +33,8 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
     if (!issues[i]->gives_anything)
       spared = select(allowed & applies & !expectation.allows(defect), i + 1, spared);
   }
-  const Term success = notes_drift
-                           ? select(all_equal(actual, expectation.observed()), int{as_observed}, int{drifted})
-                           : int{as_observed};
+  const Term success = notes_drift ? select(expectation.is_observed(actual), int{as_observed}, int{drifted})
+                                   : int{as_observed};
   return {select(allowed, success, failure), expectation.is_unspecified() & allowed, spared};
 }
 
@@ -92,6 +91,16 @@ Term Expectation::allows(const Terms& words) const {
   for (std::size_t w = 0; w < words_.size(); ++w)
     allowed = allowed & intrincheck::allows(types_[w], words_[w], words.at(w));
   return allowed;
+}
+
+Term Expectation::is_observed(const Terms& words) const {
+  Term observed = 1;
+  for (std::size_t w = 0; w < words_.size(); ++w) {
+    const auto& [value, other, open] = words_[w];
+    const Term is_second_choice = (words.at(w) == other) & ((other | open) == (value | open));
+    observed = observed & ((words[w] == value) | (open.is(0) || other.same_as(value) ? 0 : is_second_choice));
+  }
+  return observed;
 }
 
 Term Expectation::is_unspecified() const {

@@ -56,6 +56,7 @@ class Expectation {
   /// The result words that sm_90 is observed to give, defects apart.
   Terms observed() const;
   Term allows(const Terms& words) const;
+  Term is_observed(const Terms& words) const;
   /// The condition that no bit of any result is specified.
   Term is_unspecified() const;
   const Outcomes& words() const { return words_; }

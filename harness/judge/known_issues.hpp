@@ -60,6 +60,7 @@ class KnownIssues {
  public:
   /// Adds the entries of a TOML file. Throws UserError, naming the origin and the line.
   void add(std::string_view text, std::string_view origin, const Catalog& catalog);
+  void add_file(const fs::path& file, const Catalog& catalog);
 
   const std::deque<KnownIssue>& all() const { return issues_; }
   /// The entries about wrong results that cover a program.

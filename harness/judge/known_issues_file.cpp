@@ -113,6 +113,10 @@ toml::table parse_toml(std::string_view text, std::string_view origin) {
 
 }  // namespace
 
+void KnownIssues::add_file(const fs::path& file, const Catalog& catalog) {
+  add(read_text(file, 4 * mebibyte), file.string(), catalog);
+}
+
 void KnownIssues::add(std::string_view text, std::string_view origin, const Catalog& catalog) {
   const toml::table file = parse_toml(text, origin);
   const auto fail = [&](const toml::node& at, std::string_view why) {

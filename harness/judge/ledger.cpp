@@ -43,9 +43,10 @@ void Ledger::add(std::string_view text, std::string_view origin) {
   add_lines(text);
 }
 
-void Ledger::keep_in(const fs::path& journal) {
-  add_lines(read_if_present(journal, journal_limit).value_or(""));
-  journal_ = journal;
+void Ledger::keep_in(const Cache& cache) {
+  if (cache.directory().empty()) return;
+  journal_ = cache.directory() / "ledger-1.txt";
+  add_lines(read_if_present(journal_, journal_limit).value_or(""));
 }
 
 std::optional<Sums> Ledger::find(LedgerKey key) const {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "harness/support/files.hpp"
+#include "harness/support/cache.hpp"
 #include "reference/format.hpp"
 
 namespace intrincheck {
@@ -22,8 +22,8 @@ class Ledger {
   /// Adds the entries of a ledger's text. A damaged line is left out, so its entry is made again.
   /// Throws UserError if the text is not a ledger of a known version.
   void add(std::string_view text, std::string_view origin);
-  /// Adds the entries of this file, and from now on appends new ones to it.
-  void keep_in(const fs::path& journal);
+  /// Adds the entries that the cache holds, and from now on appends new ones there.
+  void keep_in(const Cache& cache);
 
   std::optional<Sums> find(LedgerKey key) const;
   void store(LedgerKey key, const Sums& sums);

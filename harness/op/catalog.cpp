@@ -43,14 +43,6 @@ const Op& Catalog::add(Op op) {
   return added;
 }
 
-std::vector<std::string_view> Catalog::families() const {
-  std::vector<std::string_view> names;
-  for (const Op& op : ops_) {
-    if (std::find(names.rbegin(), names.rend(), op.family) == names.rend()) names.push_back(op.family);
-  }
-  return names;
-}
-
 const Op* Catalog::find(Path path, std::string_view id) const {
   for (auto [entry, end] = by_id_.equal_range(id); entry != end; ++entry) {
     if (entry->second->path == path) return entry->second;

@@ -16,7 +16,6 @@ class Catalog {
   const Op& add(Op op);
 
   const std::deque<Op>& ops() const { return ops_; }
-  std::vector<std::string_view> families() const;
 
   /// The op with this id, or null.
   const Op* find(Path path, std::string_view id) const;

@@ -7,6 +7,8 @@
 
 namespace intrincheck {
 
+enum class Tier : std::uint8_t { quick, full };
+
 /// A call of an op, an input, or a constant. A call that feeds another gives it its first result.
 struct Expression {
   const Op* op = nullptr;

@@ -26,7 +26,10 @@ Shown allowed_text(Type type, std::span<const Bits> value, std::span<const Bits>
   Shown text = shown(type, value);
   const bool is_open = std::ranges::any_of(open, [](Bits bits) { return bits != 0; });
   if (is_open && type.lanes == 1 && type.format.is_float()) text = {"any NaN"};
-  if (!std::ranges::equal(value, other)) text.bits += " or " + shown(type, other).bits;
+  bool has_other = false;
+  for (std::size_t w = 0; w < value.size(); ++w)
+    has_other = has_other || (value[w] | open[w]) != (other[w] | open[w]);
+  if (has_other) text.bits += " or " + shown(type, other).bits;
   if (is_open && !text.bits.starts_with("any")) {
     const bool only_nans =
         type.format.is_float() && std::ranges::all_of(open, [&](Bits bits) {

@@ -9,7 +9,7 @@ constexpr Bits scale_nan = 0xff;
 Term observed_nan(const Conversion& c, const Term& a) {
   const bool is_copy = !c.ftz && !c.to_integral && c.clamp == Clamp::none &&
                        ((c.from == c.to && c.to.width >= 32) || (c.from == bf16 && c.to == f32));
-  const bool keeps_payload = (c.from == f64 || c.to == f64) && c.to.width >= 16;
+  const bool keeps_payload = (c.from == f64 || c.to == f64) && c.to.specials != Specials::none;
   if (!is_copy && !keeps_payload) return c.to.canonical_nan();
 
   const Term source = c.ftz && c.from == f32 ? Term(f32.canonical_nan()) : a;

@@ -26,6 +26,14 @@ Outcome rounded(Opcode opcode, const FloatMode& mode, Terms operands, const Term
   });
 }
 
+/// The assembler may exchange a and b, and with them whose payload wins.
+Outcome in_either_order(Format format, Outcome outcome, const Terms& exchanged_sources) {
+  if (format == f64)
+    outcome.other =
+        select(is_nan(format, outcome.value), observed_nan(format, exchanged_sources), outcome.other);
+  return outcome;
+}
+
 Outcome with_new_sign(const FloatMode& mode, const Term& a, const Term& negative) {
   const Term changed = with_sign(mode.format, mode.ftz ? flushed(mode.format, a) : a, negative);
   return any_nan(mode.format, select(is_nan(mode.format, a), observed_nan(mode.format, {a}), changed));
@@ -63,19 +71,20 @@ Outcome finish(const FloatMode& mode, const std::function<Term(Underflow)>& comp
 }
 
 Outcome float_add(const FloatMode& mode, const Term& a, const Term& b) {
-  return rounded(Opcode::float_add, mode, {a, b}, {b, a});
+  return in_either_order(mode.format, rounded(Opcode::float_add, mode, {a, b}, {b, a}), {a, b});
 }
 
 Outcome float_subtract(const FloatMode& mode, const Term& a, const Term& b) {
-  return rounded(Opcode::float_add, mode, {a, negated(mode.format, b)}, {b, a});
+  return in_either_order(mode.format, rounded(Opcode::float_add, mode, {a, negated(mode.format, b)}, {b, a}),
+                         {a, b});
 }
 
 Outcome float_multiply(const FloatMode& mode, const Term& a, const Term& b) {
-  return rounded(Opcode::float_multiply, mode, {a, b}, {b, a});
+  return in_either_order(mode.format, rounded(Opcode::float_multiply, mode, {a, b}, {b, a}), {a, b});
 }
 
 Outcome float_fma(const FloatMode& mode, const Term& a, const Term& b, const Term& c) {
-  return rounded(Opcode::float_fma, mode, {a, b, c}, {b, c, a});
+  return in_either_order(mode.format, rounded(Opcode::float_fma, mode, {a, b, c}, {b, c, a}), {a, c, b});
 }
 
 Outcome float_fma_oob(const FloatMode& mode, const Term& a, const Term& b, const Term& c) {
@@ -122,7 +131,8 @@ Outcome float_extremum(const Extremum& mode, const Terms& operands) {
   const Term number =
       mode.xor_sign ? with_sign(format, best, sign_of(format, operands.front() ^ operands.back())) : best;
   if (mode.keeps_nan) return select(any_is_nan, format.canonical_nan(), number);
-  return any_nan(format, select(is_nan(format, best), observed_nan(format, {best}), number));
+  return in_either_order(
+      format, any_nan(format, select(is_nan(format, best), observed_nan(format, {best}), number)), operands);
 }
 
 Term float_compare(Format format, Relation relation, const Term& a, const Term& b, bool ftz) {

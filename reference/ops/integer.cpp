@@ -34,6 +34,12 @@ Outcome machine_remainder(const Term& a, const Term& b) {
   return {rest.value, select(((a < 0) ^ (b < 0)) & (rest.value != 0), rest.value + b, rest.value), rest.open};
 }
 
+Outcome with_narrow_bypass(const Outcome& outcome, const Term& a, const Term& b) {
+  return transform(outcome, [&](const Term& value) {
+    return select((b == 0) & (field(a, 32, 32) == 0), low_mask(32), value);
+  });
+}
+
 Term dot_product(Type type_a, const Term& a, Type type_b, const Term& b, int first_of_b, const Term& c) {
   Term sum = c;
   for (int lane = 0; lane < type_a.lanes; ++lane) {

@@ -15,6 +15,9 @@ Outcome truncated_remainder(const Term& a, const Term& b);
 /// PTX's rem, which may also follow a division that rounds down.
 Outcome machine_remainder(const Term& a, const Term& b);
 
+/// What compilers make of a 64-bit division by zero in C++: they divide in 32 bits if both operands fit.
+Outcome with_narrow_bypass(const Outcome& outcome, const Term& a, const Term& b);
+
 /// c plus the products of the lanes of a with those of b from `first_of_b` on.
 Term dot_product(Type type_a, const Term& a, Type type_b, const Term& b, int first_of_b, const Term& c);
 

@@ -63,6 +63,11 @@ Term traced_directed_bf16_fma(const FloatMode& mode, bool is_pair, bool zeroes_o
   return convert({f32, f16}, float_fma({f32, mode.rounding}, widened(0), widened(1), widened(2)).value).value;
 }
 
+Term traced_emulated_extremum(bool is_max, const Term& a, const Term& b) {
+  const Term documented = float_extremum({.format = bf16, .is_max = is_max, .keeps_nan = true}, {a, b}).value;
+  return select(float_compare(bf16, Relation::equal, a, b), a, documented);
+}
+
 Term traced_tf32_away(const Term& a, bool keeps_finite) {
   constexpr Bits last_place = Bits{1} << (f32.fraction_bits - tf32.fraction_bits);
   const Term rounded = wrap(select(is_finite(f32, a), a + (last_place / 2), a) & ~(last_place - 1), u32);

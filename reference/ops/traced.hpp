@@ -1,4 +1,5 @@
-// What ptxas 13.0 makes of some instructions, read from its machine code, where that departs from the ISA.
+// What CUDA 13.0 makes of some ops, read from its machine code or headers, where that departs from its
+// documents.
 //
 // These judge nothing. A known issue names one to pin the exact wrong result, so that any other still fails.
 #pragma once
@@ -17,6 +18,10 @@ Term traced_find_nth_set(const Term& mask, const Term& base, const Term& offset)
 /// One lane of fma.{rz,rm,rp} on bf16. A pair is rounded to nearest, and a scalar is taken for an f16.
 Term traced_directed_bf16_fma(const FloatMode& mode, bool is_pair, bool zeroes_out_of_bounds,
                               const Terms& operands);
+
+/// One lane of __hmin_nan or __hmax_nan of bf16 as the header emulates it, with no regard to the sign of
+/// zero.
+Term traced_emulated_extremum(bool is_max, const Term& a, const Term& b);
 
 /// cvt.rna.tf32.f32, an integer sequence that treats a NaN as an infinity with bits to truncate.
 Term traced_tf32_away(const Term& a, bool keeps_finite);

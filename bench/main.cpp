@@ -1,0 +1,28 @@
+// intrincheck-bench gpu            sweeps and single ops, on the first GPU
+// intrincheck-bench host           list, eval, verify and compile
+// intrincheck-bench peer COMMAND... any other program, timed the same way
+#include <iostream>
+
+#include "bench/bench.hpp"
+
+int main(int argc, char** argv) {
+  using namespace intrincheck::bench;
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  try {
+    if (words.size() == 1 && words[0] == "gpu") {
+      time_one_op();
+      time_sweeps();
+    } else if (words.size() == 1 && words[0] == "host") {
+      time_host_commands();
+    } else if (words.size() > 1 && words[0] == "peer") {
+      time_peer({words.begin() + 1, words.end()});
+    } else {
+      std::cerr << "usage: intrincheck-bench gpu | host | peer COMMAND...\n";
+      return 2;
+    }
+  } catch (const std::exception& error) {
+    std::cerr << "intrincheck-bench: " << error.what() << "\n";
+    return 2;
+  }
+  return 0;
+}

@@ -1,0 +1,23 @@
+# Read by ctest. Adds the tests of `program`, a Catch2 binary whose tests are named kind.family.path.
+# The names come from the binary itself, which needs no GPU to list them.
+execute_process(COMMAND "${program}" --list-tests --verbosity quiet --order decl
+                OUTPUT_VARIABLE names OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  add_test(conformance-tests-can-be-listed "${program}" --list-tests)
+  return()
+endif()
+
+string(REPLACE "\n" ";" names "${names}")
+foreach(name IN LISTS names)
+  string(REPLACE "." ";" labels "${name}")
+  add_test("${name}" "${program}" "${name}")
+  # Catch2 exits with 4 when every test was skipped.
+  set_tests_properties("${name}" PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 4)
+  if(name MATCHES "^gpu\\.")
+    set_tests_properties("${name}" PROPERTIES RESOURCE_GROUPS "gpus:1")
+  endif()
+  # The largest family goes first.
+  if(name MATCHES "\\.set\\.")
+    set_tests_properties("${name}" PROPERTIES COST 100)
+  endif()
+endforeach()

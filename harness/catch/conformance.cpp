@@ -1,0 +1,96 @@
+// The suite as Catch2 tests: for each family and path, one that compiles it and one that runs it.
+//
+// INTRINCHECK_TIER=full makes the hardware tests sweep, and INTRINCHECK_KNOWN_ISSUES names a file of more
+// issues.
+#include <iostream>
+#include <set>
+
+#include <catch2/catch_session.hpp>
+#include <catch2/interfaces/catch_interfaces_test_invoker.hpp>
+
+#include "harness/catch/hardware.hpp"
+#include "harness/flow/compilation.hpp"
+#include "harness/flow/run.hpp"
+#include "harness/report/text.hpp"
+#include "harness/support/text.hpp"
+#include "harness/toolchain/options.hpp"
+#include "suites/data.hpp"
+#include "suites/suites.hpp"
+
+namespace intrincheck {
+namespace {
+
+void configure(Context& context) {
+  context.known.add(suites::known_issues(), "the shipped known issues", context.catalog);
+  if (const auto file = environment_variable("INTRINCHECK_KNOWN_ISSUES"))
+    context.known.add_file(*file, context.catalog);
+  context.build.cache = Cache::standard();
+  const std::string tier = environment_variable("INTRINCHECK_TIER").value_or("quick");
+  if (tier != "quick" && tier != "full")
+    throw UserError("INTRINCHECK_TIER must be quick or full, not " + printable(tier));
+  if (tier == "quick") return;
+  context.tier = Tier::full;
+  context.ledger.add(suites::ledger(), "the shipped ledger");
+  context.ledger.keep_in(context.build.cache);
+}
+
+class FamilyTest final : public Catch::ITestInvoker {
+ public:
+  FamilyTest(std::string_view family, Path path, bool on_hardware)
+      : family_(family), path_(path), on_hardware_(on_hardware) {}
+
+  void invoke() const override {
+    const std::unique_ptr<Device> device = on_hardware_ ? gpu_or_skip() : nullptr;
+    const auto start = std::chrono::steady_clock::now();
+    Context context(suites::catalog());
+    configure(context);
+    const std::vector<Arch> archs = device ? std::vector{device->info().arch.value()} : default_archs();
+    Plan plan = make_plan(suites::select_programs({&family_, 1}, {&path_, 1}, context.tier), archs,
+                          make_toolchains({}, {&path_, 1}, context.build.cache));
+    Report report{{.command = device ? "run" : "compile"}};
+    if (device) {
+      if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
+      run_plan(plan, *device, context);
+    } else {
+      check_compilation(plan, context);
+    }
+
+    report.results = plan.results();
+    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    name_known_issues(report, context.known);
+    std::cout << report_text(report);
+    const Summary summary = summarize(report.results);
+    if (summary.count(Verdict::unsupported) == report.results.size()) SKIP("this GPU has none of these ops");
+    CHECK(summary.failures() == 0);
+    CHECK(summary.count(Verdict::pass) + summary.count(Verdict::known) > 0);
+  }
+
+ private:
+  std::string family_;
+  Path path_;
+  bool on_hardware_;
+};
+
+/// Names each test "gpu.f16.asm" or "compile.f16.asm", and tags it with the three words.
+void register_tests() {
+  // Catch2 keeps only references to the names.
+  static std::set<std::string> texts;
+  for (const auto& [family, path] : suites::families()) {
+    if (path == Path::ir) continue;
+    for (const std::string kind : {"compile", "gpu"}) {
+      const std::string& name =
+          *texts.insert(kind + "." + std::string(family) + "." + std::string(name_of(path))).first;
+      const std::string& tags = *texts.insert("[" + replace_all(name, ".", "][") + "]").first;
+      const Catch::AutoReg registered(Catch::Detail::make_unique<FamilyTest>(family, path, kind == "gpu"),
+                                      CATCH_INTERNAL_LINEINFO, {}, {name, tags});
+    }
+  }
+}
+
+}  // namespace
+}  // namespace intrincheck
+
+int main(int argc, char** argv) {
+  intrincheck::register_tests();
+  return Catch::Session().run(argc, argv);
+}

@@ -1,0 +1,38 @@
+// What several tests need. Tests are named "self.<subject>.<what>", or "gpu.self.<what>" if they need a GPU.
+#pragma once
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "harness/flow/run.hpp"
+#include "harness/support/process.hpp"
+#include "harness/support/text.hpp"
+#include "suites/suites.hpp"
+
+namespace intrincheck::test {
+
+inline const fs::path source_directory = INTRINCHECK_SOURCE_DIR;
+
+const Op& op_named(std::string_view name);
+/// An op or an expression.
+Program program_of(std::string_view text);
+
+/// Runs programs for sm_90 through NVRTC.
+std::vector<Result> run_programs(std::vector<Program> programs, Device& device, Context& context);
+
+/// The message of the UserError that an action throws, or "no error".
+std::string error_of(const std::function<void()>& action);
+
+/// Runs the built intrincheck. Leading words of the form NAME=value go into its environment.
+Finished cli(Command words);
+/// The word for `cli` that puts the mock driver in place of the real one.
+std::string with_mock_driver();
+
+/// Skips the test, or with INTRINCHECK_REQUIRE_TOOLS fails it.
+void lacks(const std::string& what);
+/// The path of a program that a test needs.
+std::string tool_or_skip(const std::string& name);
+
+/// Writes a shell script that stands in for a tool.
+fs::path write_script(const fs::path& path, const std::string& body);
+
+}  // namespace intrincheck::test

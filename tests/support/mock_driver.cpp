@@ -1,0 +1,97 @@
+// A driver whose kernels write nothing. $MOCK_DRIVER makes it worse: "broken" fails to start, "fault" fails
+// the first launch, "lost" also fails to recover from that, and "hang" never finishes its first launch.
+// $MOCK_GPUS is the number of GPUs.
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include <cuda.h>
+
+namespace {
+
+std::string_view setting(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool is(std::string_view mode) { return setting("MOCK_DRIVER") == mode; }
+void* memory_at(CUdeviceptr address) { return std::bit_cast<void*>(address); }
+
+int& launches() {
+  static int count = 0;
+  return count;
+}
+
+template <class T>
+CUresult give(T* to, T value) {
+  *to = value;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): cuda.h
+// names these.
+CUresult cuInit(unsigned) { return is("broken") ? CUDA_ERROR_SYSTEM_DRIVER_MISMATCH : CUDA_SUCCESS; }
+CUresult cuGetErrorName(CUresult, const char** text) { return give(text, "MOCK_ERROR"); }
+CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "as asked"); }
+CUresult cuDriverGetVersion(int* version) { return give(version, CUDA_VERSION); }
+CUresult cuDeviceGetCount(int* count) {
+  return give(count, setting("MOCK_GPUS").empty() ? 1 : setting("MOCK_GPUS")[0] - '0');
+}
+CUresult cuDeviceGet(CUdevice* device, int ordinal) { return give(device, ordinal); }
+CUresult cuDeviceGetName(char* name, int length, CUdevice) {
+  std::strncpy(name, "Mock GPU", static_cast<std::size_t>(length));
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  return give(context, std::bit_cast<CUcontext>(1UL));
+}
+CUresult cuDevicePrimaryCtxReset(CUdevice) { return is("lost") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS; }
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuModuleLoadDataEx(CUmodule* module, const void*, unsigned, CUjit_option*, void**) {
+  return give(module, std::bit_cast<CUmodule>(1UL));
+}
+CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
+  return give(function, std::bit_cast<CUfunction>(1UL));
+}
+CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t*, CUmodule, const char*) {
+  return cuMemAlloc(address, 65536);
+}
+CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
+  return give(address, std::bit_cast<CUdeviceptr>(std::malloc(bytes)));
+}
+CUresult cuMemFree(CUdeviceptr address) {
+  std::free(memory_at(address));
+  return CUDA_SUCCESS;
+}
+CUresult cuMemsetD32(CUdeviceptr address, unsigned value, std::size_t count) {
+  std::fill_n(static_cast<unsigned*>(memory_at(address)), count, value);
+  return CUDA_SUCCESS;
+}
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, std::size_t bytes) {
+  std::memcpy(memory_at(to), from, bytes);
+  return CUDA_SUCCESS;
+}
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, std::size_t bytes) {
+  std::memcpy(to, memory_at(from), bytes);
+  return CUDA_SUCCESS;
+}
+CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        CUstream, void**, void**) {
+  ++launches();
+  return CUDA_SUCCESS;
+}
+CUresult cuStreamQuery(CUstream) {
+  if (launches() > 1) return CUDA_SUCCESS;
+  if (is("hang")) return CUDA_ERROR_NOT_READY;
+  return is("fault") || is("lost") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
