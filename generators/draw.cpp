@@ -109,16 +109,33 @@ Parts multiply(Parts a, Parts b) {
   return {significand, a.exponent + b.exponent + carry};
 }
 
+/// Two odd significands whose product has about one bit more than the format: most often a tie.
+void make_tie(Random& random, int precision, Parts& first, Parts& second) {
+  const int length = random.between(2, precision);
+  first.significand = pattern(random, length, 0) | 1U;
+  second.significand = pattern(random, std::min(precision + random.between(1, 2) - length, precision), 0) | 1U;
+}
+
+/// A tie that only an addend far below it breaks. Rounding first to a wider format loses that addend.
+void aim_double_rounding(Random& random, const InputSpec& spec, std::span<Bits> values) {
+  const Format format = spec.operands.front().format;
+  const Format sum = spec.operands.back().format;
+  Parts first{0, random.between(2, 7)};
+  Parts second{0, random.between(2, 6)};
+  make_tie(random, format.precision(), first, second);
+  const Parts addend{1, std::max(random.between(-5 * sum.precision(), -2 * sum.precision()), sum.min_exponent() - sum.fraction_bits)};
+  values[0] = with_magnitude(format, values[0], compose(format, first));
+  values[1] = with_magnitude(format, values[1], compose(format, second));
+  values.back() = with_magnitude(sum, values.back(), compose(sum, addend));
+}
+
 /// Makes the product a tie, or nearly a power of two, and puts it near a limit of the format.
 void aim_product(Random& random, Format format, Bits& a, Bits& b) {
   const int precision = format.precision();
   Parts first = parts_of(format, a);
   Parts second = parts_of(format, b);
   if (random.one_in(3)) {
-    const int length = random.between(2, precision);
-    first.significand = pattern(random, length, 0) | 1U;
-    second.significand =
-        pattern(random, std::min(precision + random.between(1, 2) - length, precision), 0) | 1U;
+    make_tie(random, precision, first, second);
   } else if (random.one_in(2)) {
     second.significand =
         nudged(random, static_cast<Bits>((UInt128{1} << ((2 * precision) - 1)) / first.significand));
@@ -140,6 +157,8 @@ void relate_floats(Random& random, const InputSpec& spec, std::span<Bits> values
   const Format last = spec.operands.back().format;
   if (spec.shape == Shape::sum) {
     aim_addend(random, parts_of(first, values.front()), last, values.back());
+  } else if (spec.shape == Shape::fused && random.one_in(8)) {
+    aim_double_rounding(random, spec, values);
   } else if (spec.shape == Shape::product || spec.shape == Shape::fused) {
     aim_product(random, first, values[0], values[1]);
     if (spec.shape == Shape::product) return;

@@ -7,7 +7,7 @@ configure_file(step_sources.hpp.in "${PROJECT_BINARY_DIR}/generated/reference/st
 intrincheck_library(intrincheck_reference
   format.cpp formula.cpp outcome.cpp range.cpp term.cpp
   engines/dispatch.cpp engines/multiprecision.cpp engines/words.cpp
-  ops/bits.cpp ops/convert.cpp ops/floating.cpp ops/integer.cpp ops/traced.cpp ops/video.cpp)
+  ops/bits.cpp ops/convert.cpp ops/floating.cpp ops/integer.cpp ops/llvm.cpp ops/traced.cpp ops/video.cpp)
 target_link_libraries(intrincheck_reference PRIVATE "$<BUILD_INTERFACE:intrincheck::boost>")
 set_source_files_properties(engines/words.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)
 

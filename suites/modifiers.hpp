@@ -26,6 +26,9 @@ std::vector<Type> times(std::size_t count, Type type);
 /// Operands of a `narrow` format, all but the last, are widened first.
 Draft float_arithmetic(const Form& form, Type type, Format narrow = {});
 
+/// a * b + c, fused or not.
+Draft contraction(Type type);
+
 /// A conversion of each lane.
 Draft conversion(const Conversion& mode, Type result, Type operand);
 

@@ -11,8 +11,7 @@ const Catalog& catalog();
 
 /// The programs on these paths that the patterns ask for; all of them if there is no pattern. A pattern with
 /// a parenthesis is an expression. Throws UserError.
-std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths,
-                                     Tier tier);
+std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths);
 
 /// Each family with each path that it has programs on.
 std::vector<std::pair<std::string_view, Path>> families();
@@ -29,6 +28,7 @@ void declare_half(Catalog& catalog);
 void declare_convert(Catalog& catalog);
 void declare_narrow_convert(Catalog& catalog);
 void declare_half_convert(Catalog& catalog);
+void declare_contraction(Catalog& catalog);
 void declare_video(Catalog& catalog);
 void declare_simd_in_word(Catalog& catalog);
 void declare_dpx(Catalog& catalog);

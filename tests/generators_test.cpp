@@ -71,9 +71,9 @@ TEST_CASE("self.generators.inputs-tell-fused-from-unfused") {
 
 TEST_CASE("self.generators.inputs-show-double-rounding-and-ties") {
   CHECK(differences("fma.rn.f32",
-                    "cvt.rn.f32.f64(fma.rn.f64(cvt.f64.f32(a),cvt.f64.f32(b),cvt.f64.f32(c)))") > 5);
+                    "cvt.rn.f32.f64(fma.rn.f64(cvt.f64.f32(a),cvt.f64.f32(b),cvt.f64.f32(c)))") > 50);
   CHECK(differences("fma.rn.f16",
-                    "cvt.rn.f16.f32(fma.rn.f32(cvt.f32.f16(a),cvt.f32.f16(b),cvt.f32.f16(c)))") > 5);
+                    "cvt.rn.f16.f32(fma.rn.f32(cvt.f32.f16(a),cvt.f32.f16(b),cvt.f32.f16(c)))") > 50);
   CHECK(differences("cvt.rn.f16.f64", "cvt.rn.f16.f32(cvt.rn.f32.f64(a))") > 20);
   CHECK(differences("cvt.rn.bf16.s32", "cvt.rn.bf16.f32(cvt.rn.f32.s32(a))") > 20);
   CHECK(differences("cvt.rn.tf32.f32", "cvt.rna.tf32.f32") > 100);

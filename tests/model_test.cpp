@@ -63,7 +63,7 @@ TEST_CASE("self.model.faults-and-gaps-are-told-apart") {
 
 TEST_CASE("self.model.damaged-ptx-never-crashes-it") {
   const std::string original = module_with(
-      call + "mov.b32 {%h0, %h1}, %a; setp.lt.u32 %p|_, %a, 2; @!%p ld.const.v2.u32 {%r1, %d}, [table];");
+      call + "mov.b32 {%h0, %h1}, %a; setp.lt.u32 %p, %a, 2; @!%p ld.const.v2.u32 {%r1, %d}, [table];");
   const std::vector<std::string_view> words = split(original, " \n");
   std::array<int, 2> outcomes{};
   for (std::uint64_t trial = 0; trial < 6000; ++trial) {

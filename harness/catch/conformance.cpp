@@ -45,7 +45,7 @@ class FamilyTest final : public Catch::ITestInvoker {
     Context context(suites::catalog());
     configure(context);
     const std::vector<Arch> archs = device ? std::vector{device->info().arch.value()} : default_archs();
-    Plan plan = make_plan(suites::select_programs({&family_, 1}, {&path_, 1}, context.tier), archs,
+    Plan plan = make_plan(suites::select_programs({&family_, 1}, {&path_, 1}), archs,
                           make_toolchains({}, {&path_, 1}, context.build.cache));
     Report report{{.command = device ? "run" : "compile"}};
     if (device) {

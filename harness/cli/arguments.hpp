@@ -19,11 +19,11 @@ struct Arguments {
   std::vector<std::string> archs;
   std::string tier = "quick";
   std::string device = "0";
-  std::string shard;
   std::uint64_t seed = 1;
   bool strict = false;
   std::vector<fs::path> known_issues;
   fs::path ledger;
+  fs::path bundle;
   ToolOptions tools;
   int time_limit = 120;
   std::size_t jobs = 0;

@@ -110,7 +110,7 @@ Exit eval_command(const Arguments& arguments) {
       json["known_issue"] = issue->id;
       json["observed"] = result->bits;
     }
-    if (arch != observed_arch || program.path() == Path::ir || !program.is_plain()) {
+    if (arch != observed_arch || !program.is_observed()) {
       text += fmt::format("  nothing has been observed of this on {}\n", name_of(*arch));
     } else if (!json.contains("observed")) {
       text += fmt::format("  observed on {}: {}\n", name_of(*arch), text_of(observed));

@@ -74,7 +74,7 @@ void load_ledger(Context& context, const Arguments& arguments) {
 }
 
 std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const Path> paths) {
-  return suites::select_programs(arguments.words, paths, arguments.tier == "full" ? Tier::full : Tier::quick);
+  return suites::select_programs(arguments.words, paths);
 }
 
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
@@ -109,6 +109,7 @@ Environment describe_environment(const Arguments& arguments, const std::deque<To
     environment.tier = arguments.tier;
     flags = {"--seed", std::to_string(arguments.seed)};
   }
+  if (!arguments.bundle.empty()) flags.insert(flags.end(), {"--bundle", arguments.bundle});
   if (arguments.tier != "quick") flags.insert(flags.end(), {"--tier", arguments.tier});
   if (arguments.device != "0") flags.insert(flags.end(), {"--device", arguments.device});
   for (const auto& [kind, programs] : arguments.tools.programs) {

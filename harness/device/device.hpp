@@ -71,8 +71,6 @@ class Device {
   virtual void stage(const Columns& inputs) = 0;
 };
 
-/// What an output buffer holds before a launch.
-inline constexpr Bits poison = 0xa5a5a5a5a5a5a5a5;
 
 /// Cuts each column to the storage width of its result word.
 inline void keep_stored_bits(Columns& results, const Program& program) {

@@ -26,5 +26,7 @@ std::string sweep_name(std::size_t position);
 
 /// CUDA C++ for programs on the asm or builtin path.
 Source emit_cuda(std::span<const Program* const> programs, bool with_sweeps);
+/// LLVM IR for programs on the ir path, which has no sweeps.
+Source emit_llvm(std::span<const Program* const> programs);
 
 }  // namespace intrincheck

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/emit/source.hpp"
 #include "harness/judge/selection.hpp"
@@ -10,6 +11,7 @@
 #include "harness/report/progress.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
+#include "harness/toolchain/machine_code.hpp"
 
 namespace intrincheck {
 namespace {
@@ -39,6 +41,10 @@ bool blames_target(const Rejection& rejection) {
 void settle_rejection(Job& job, const Rejection& rejection, const Context& context) {
   job.done = true;
   if (!job.is_supported() && blames_target(rejection)) return;
+  if (rejection.stage == ToolKind::external) {
+    job.result.note = rejection.diagnostic;
+    return;
+  }
   const std::string_view lead = job.is_supported() ? "" : "rejected, but not for its target: ";
   fail(job, context, Verdict::compile_error, stage_of(rejection.stage),
        fmt::format("{}{}: {}", lead, name_of(rejection.stage), rejection.diagnostic));
@@ -65,6 +71,14 @@ void check_kernel(Job& job, const ptx::Function* kernel, const Context& context)
   }
 }
 
+void check_machine_code(Job& job, std::vector<std::string> opcodes, const Context& context) {
+  const Selection& wanted = job.program->op().selection;
+  job.result.machine_code = std::move(opcodes);
+  const auto is_wanted = [&](const std::string& opcode) { return glob_matches(wanted.machine, opcode); };
+  if (job.result.lowering != "native" || wanted.machine.empty() || std::ranges::any_of(job.result.machine_code, is_wanted)) return;
+  fail(job, context, Verdict::fail, Stage::ptxas, fmt::format("expected {} in the machine code, but it has {}", wanted.machine, fmt::join(job.result.machine_code, ", ")));
+}
+
 void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
   ptx::Module module;
   std::string problem;
@@ -73,11 +87,14 @@ void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
   } catch (const ptx::SyntaxError& error) {
     problem = std::string("the compiler's output cannot be read: ") + error.what();
   }
+  std::map<std::string, std::vector<std::string>> opcodes;
+  if (context.disassembler && !unit.cubin.empty()) opcodes = machine_opcodes(*context.disassembler, unit.cubin, context.build);
   for (std::size_t position = 0; position < unit.members.size(); ++position) {
     Job* const job = batch.jobs.at(unit.members[position]);
     if (job == nullptr || job->done) continue;
     if (problem.empty()) {
       check_kernel(*job, module.find(kernel_name(position)), context);
+      if (const auto found = opcodes.find(kernel_name(position)); found != opcodes.end()) check_machine_code(*job, found->second, context);
     } else {
       fail(*job, context, Verdict::fail, Stage::undetermined, problem);
     }
@@ -93,7 +110,7 @@ Setting setting_of(const Job& job) {
 Compiled compile_batch(const Batch& batch, const Context& context) {
   Compiled compiled;
   if (batch.stored) {
-    compiled = batch.stored();
+    compiled = *batch.stored;
   } else {
     std::vector<const Program*> programs;
     programs.reserve(batch.jobs.size());
@@ -123,7 +140,7 @@ void check_compilation(Plan& plan, const Context& context,
     const Compiled compiled = compile_batch(batch, context);
     if (keep) keep(b, compiled);
     for (Job* job : batch.jobs) {
-      if (job->result.verdict == Verdict::not_run) job->result.verdict = Verdict::pass;
+      if (!job->done && job->result.verdict == Verdict::not_run) job->result.verdict = Verdict::pass;
       job->done = true;
       progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
     }

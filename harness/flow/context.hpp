@@ -8,6 +8,8 @@
 
 namespace intrincheck {
 
+enum class Tier : std::uint8_t { quick, full };
+
 struct Context {
   explicit Context(const Catalog& ops) : catalog(ops) {}
 
@@ -17,6 +19,8 @@ struct Context {
   BuildSettings build;
   Tier tier = Tier::quick;
   Seed seed{1};
+  /// Set where the machine code is to be checked too.
+  std::optional<fs::path> disassembler;
   /// Where progress goes, or null.
   std::FILE* progress = nullptr;
 };

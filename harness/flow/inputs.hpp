@@ -1,9 +1,10 @@
+// The quick tier's inputs, and how they reach a kernel.
 #pragma once
 
 #include <map>
 #include <mutex>
 
-#include "generators/cases.hpp"
+#include "harness/device/device.hpp"
 
 namespace intrincheck {
 
@@ -12,14 +13,7 @@ class QuickInputs {
  public:
   explicit QuickInputs(Seed seed) : seed_(seed) {}
 
-  Rows get(const InputSpec& spec) {
-    std::unique_lock lock(mutex_);
-    Entry& entry = entries_[spec];
-    lock.unlock();
-    std::call_once(entry.made, [&] { entry.columns = quick_cases(spec, seed_); });
-    // A program of constants has no inputs, and runs on one block of threads.
-    return entry.columns.empty() ? Rows{.count = 256} : rows_of(entry.columns);
-  }
+  Rows get(const Program& program);
 
  private:
   struct Entry {
@@ -29,7 +23,10 @@ class QuickInputs {
 
   Seed seed_;
   std::mutex mutex_;
-  std::map<InputSpec, Entry> entries_;
+  std::map<std::tuple<InputSpec, std::size_t, std::vector<Type>>, Entry> entries_;
 };
+
+/// Runs a program's kernel on columns of words. In the kernel's buffers the words of a wide value lie together.
+Columns run_cases(Module& module, std::size_t position, const Program& program, const Rows& inputs);
 
 }  // namespace intrincheck

@@ -12,8 +12,18 @@ namespace {
 /// Starting a compiler costs as much as a dozen kernels; beyond some hundreds, each kernel gets slower.
 constexpr std::size_t min_batch = 12;
 constexpr std::size_t max_batch = 160;
+constexpr std::size_t max_llvm_batch = 64;
 
 }  // namespace
+
+std::string Job::obstacle() const {
+  if (!program->targets().includes(arch)) return program->targets().requirement();
+  const Tool* llc = toolchain->find(ToolKind::llc);
+  for (const Op* op : program->ops()) {
+    if (llc != nullptr && llc->version.major() < op->first_llvm) return "needs LLVM " + std::to_string(op->first_llvm) + " or later";
+  }
+  return "";
+}
 
 Job& Plan::add_job(const Program& program, const Toolchain& toolchain, Arch arch) {
   Job& job = jobs.emplace_back(Job{&program, &toolchain, arch, blank_result(program)});
@@ -21,7 +31,7 @@ Job& Plan::add_job(const Program& program, const Toolchain& toolchain, Arch arch
   job.result.toolchain = toolchain.label();
   if (!job.is_supported()) {
     job.result.verdict = Verdict::unsupported;
-    job.result.note = program.targets().requirement();
+    job.result.note = job.obstacle();
     job.done = true;
   }
   return job;
@@ -61,7 +71,7 @@ void make_batches(Plan& plan, bool with_sweeps) {
     // Those that need the slow headers go first.
     Batch& group = groups[{job.is_supported(), cuda_includes({&job.program, 1}), order.at(job.toolchain),
                            target, job.program->path()}];
-    group.request = {job.toolchain, target, with_sweeps};
+    group.request = {job.toolchain, target, with_sweeps && job.program->path() != Path::ir};
     group.jobs.push_back(&job);
     ++count;
   }
@@ -69,7 +79,9 @@ void make_batches(Plan& plan, bool with_sweeps) {
   const std::size_t size = std::clamp(count / (2 * thread_count()), min_batch, max_batch);
   plan.batches.clear();
   for (const auto& [key, group] : groups) {
-    const std::size_t parts = (group.jobs.size() + size - 1) / size;
+    // llc stops at its first failure, and old releases have many.
+    const std::size_t limit = std::get<Path>(key) == Path::ir ? std::min(size, max_llvm_batch) : size;
+    const std::size_t parts = (group.jobs.size() + limit - 1) / limit;
     const auto boundary = [&](std::size_t part) {
       return group.jobs.begin() + static_cast<std::ptrdiff_t>(part * group.jobs.size() / parts);
     };

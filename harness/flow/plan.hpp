@@ -17,15 +17,17 @@ struct Job {
   /// Its result is final.
   bool done = false;
 
-  bool is_supported() const { return program->targets().includes(arch); }
+  /// Why its target or its compiler lacks it; empty if both have it.
+  std::string obstacle() const;
+  bool is_supported() const { return obstacle().empty(); }
 };
 
 struct Batch {
   /// A null job is in the module but not wanted.
   std::vector<Job*> jobs;
   CompileRequest request;
-  /// Gives what a bundle holds, in place of compiling.
-  std::function<Compiled()> stored;
+  /// What a bundle holds, in place of compiling.
+  std::optional<Compiled> stored;
 };
 
 /// Jobs point into it, so it moves but does not copy.

@@ -10,6 +10,7 @@
 #include "harness/flow/sweeps.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/report/progress.hpp"
+#include "harness/support/error.hpp"
 #include "harness/support/hash.hpp"
 #include "harness/support/parallel.hpp"
 
@@ -25,6 +26,20 @@ std::string fingerprint_of(const Columns& results) {
   return fmt::format("{:016x}", hash);
 }
 
+/// Looks at the lowest lane, in the cases where the two results differ.
+std::string fusion_of(const Program& program, Rows rows, const Columns& actual) {
+  const Outcome allowed = Expectation(program, program.input_terms()).words().front();
+  const int width = program.results().front().stride();
+  const Term got = Term::input(static_cast<int>(rows.columns.size()), width);
+  const Term fused = field(allowed.value, 0, width);
+  const Term unfused = field(allowed.other, 0, width);
+  const Term tells = (fused != unfused) & (field(allowed.open, 0, width) == 0);
+  rows.columns.emplace_back(actual.front());
+  const std::vector<Bits> counts = Formula({tells & (got == fused), 1, tells & (got == unfused), 1}).sum_products(rows, fastest_engine());
+  if (counts[0] > 0) return counts[1] > 0 ? "fused in some cases" : "fused";
+  return counts[1] > 0 ? "unfused" : "";
+}
+
 class Runner {
  public:
   Runner(Device& device, Context& context, const RunHooks& hooks)
@@ -35,6 +50,10 @@ class Runner {
       if (!job.done) skip_if_pointless(job);
     }
     if (plan.batches.empty()) make_batches(plan, sweeps_wanted());
+    const auto lacks_sweeps = [](const Batch& batch) { return !batch.request.with_sweeps && !batch.stored->units.empty() && !batch.request.toolchain->compiles(Path::ir); };
+    if (sweeps_wanted() && std::ranges::any_of(plan.batches, [&](const Batch& batch) { return batch.stored && lacks_sweeps(batch); })) {
+      throw UserError("the bundle has no sweep kernels; make it with compile --tier full, or run the quick tier");
+    }
     {
       Progress progress(context_.progress, "running", std::ranges::count(plan.jobs, false, &Job::done));
       parallel_for(plan.batches.size(), [&](std::size_t b) { run_batch(plan.batches[b], progress); });
@@ -55,8 +74,7 @@ class Runner {
     if (hardware && (job.arch > *hardware || (job.arch != *hardware && job.program->targets().specific))) {
       job.result.note =
           fmt::format("this {} GPU cannot run code for {}", name_of(*hardware), name_of(job.arch));
-    } else if (!hardware && job.program->path() == Path::inline_asm && job.program->is_plain() &&
-               !hooks_.observed) {
+    } else if (!hardware && job.program->path() == Path::inline_asm && !hooks_.observed && job.toolchain->find(ToolKind::external) == nullptr) {
       job.result.note = "proves nothing on the model: the kernel is only the instruction under test";
     } else {
       return;
@@ -97,24 +115,23 @@ class Runner {
     job.result.execution = !info.is_hardware() ? "model" : (is_native ? "native" : "jit");
 
     // What is unspecified depends on the code as well as on the GPU, and was observed only for single ops.
-    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch && program.is_plain() &&
-                             program.path() != Path::ir;
+    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch && program.is_observed() && job.toolchain->find(ToolKind::external) == nullptr;
     PendingSweep sweep{
         &job,
         module,
         {&program, module.get(), position, context_.known.for_results(program, setting), notes_drift}};
     const bool ran = attempt(job, context_, [&] {
-      const Rows inputs = inputs_.get(program.spec());
-      const Columns actual = module->run(position, program, inputs);
+      const Rows inputs = inputs_.get(program);
+      const Columns actual = run_cases(*module, position, program, inputs);
       if (hooks_.observed) hooks_.observed(job, inputs, actual);
       job.result.fingerprint = fingerprint_of(actual);
+      if (program.op().reports_fusion) job.result.note = fusion_of(program, inputs, actual);
       const IssueList& issues = sweep.kernel.issues;
       record(job.result, program, issues,
              Judge(program, issues, notes_drift).judge(inputs, rows_of(actual), Engine::multiprecision));
     });
-    if (ran && !info.is_hardware() && job.result.verdict == Verdict::pass &&
-        job.result.lowering == "native") {
-      job.result.note = "the model checks only the choice of instruction and of its operands";
+    if (ran && !info.is_hardware() && job.result.instructions.size() == 1 && job.result.note.empty()) {
+      job.result.note = "one instruction: the model judges the choice of it, and proves nothing about it";
     }
     if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || job.result.counts.mismatched > 0) {
       finish(job);

@@ -138,8 +138,7 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
   if (arch) result.arch = name_of(*arch);
   const IssueList issues =
       arch ? context.known.for_results(program, {program.path(), arch, arch}) : IssueList{};
-  const bool notes_drift = arch == observed_arch && program.is_plain() && program.path() != Path::ir &&
-                           program.targets().includes(observed_arch);
+  const bool notes_drift = arch == observed_arch && program.is_observed();
   const Tally tally = Judge(program, issues, notes_drift, group.actual.size())
                           .judge(rows_of(group.inputs), rows_of(group.actual), fastest_engine());
   record(result, program, issues, tally);

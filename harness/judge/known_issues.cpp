@@ -93,8 +93,12 @@ Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const
   // The results after those that the entry gives must be right.
   const Outcomes right = outcomes_of(program.root(), inputs);
   while (wrong.size() < right.size()) wrong.push_back(right[wrong.size()]);
+  const std::vector<Type> types = program.result_words();
   Terms words;
-  for (const Outcome& word : program.in_words(wrong)) words.push_back(word.value);
+  for (const Outcome& word : program.in_words(wrong)) {
+    const Term& got = actual.at(words.size());
+    words.push_back(is_exact(word).is(1) ? word.value : select(intrincheck::allows(types[words.size()], word, got), got, word.value));
+  }
   return words;
 }
 

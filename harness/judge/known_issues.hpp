@@ -49,7 +49,7 @@ struct KnownIssue {
   std::string diagnostic;
 
   bool covers(const Program& program, const Setting& setting) const;
-  /// The result words that the defect gives. Throws UserError if the entry does not fit the program.
+  /// The result words that the defect gives: `actual`, if it leaves a choice and that is among them. Throws UserError if the entry does not fit the program.
   Terms wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const;
   Term condition(const Program& program, const Terms& inputs) const;
 };

@@ -17,6 +17,9 @@ std::string_view name_of(Path path);
 Path parse_path(std::string_view name);
 std::vector<Path> all_paths();
 
+/// What an output buffer holds before a launch.
+inline constexpr Bits poison = 0xa5a5a5a5a5a5a5a5;
+
 /// The instruction that a compiler must choose.
 struct Selection {
   /// Empty where the op is library code with no one instruction behind it.
@@ -25,6 +28,8 @@ struct Selection {
   Arch since = sm(75);
   /// Globs for the other arithmetic that may stand beside it. Anything else counts as emulation.
   std::vector<std::string> helpers;
+  /// A glob for the SASS opcode that the instruction must become, where that is checked.
+  std::string machine;
 };
 
 struct Op {
@@ -48,14 +53,21 @@ struct Op {
 
   /// The statements that compute it, with @0, @1 for the results and $0, $1 for the operands.
   std::string code;
-  /// The CUDA header that the code needs, beyond those of its types.
+  /// The CUDA header that the code needs beyond those of its types, or on the ir path "libdevice".
   std::string_view header;
+  /// On the ir path: the function that it calls, the kernel's attributes, and the first release that has it.
+  /// There, # in the code makes a name unique, and &0 and &out are the addresses of operand 0 and the result.
+  std::string declaration;
+  std::string_view attributes;
+  int first_llvm = 0;
   Targets targets;
   Selection selection;
   /// An operand that must be a constant, and is tested at each of its values; or -1.
   int immediate = -1;
   /// A compiler may fuse it with a neighbouring multiply or add.
   bool contractible = false;
+  /// Its two allowed results are the fused and the unfused one, and the report says which came out.
+  bool reports_fusion = false;
 
   /// A builtin's name without its overload.
   std::string_view cuda_name() const { return std::string_view(id).substr(0, id.find('.')); }

@@ -7,8 +7,6 @@
 
 namespace intrincheck {
 
-enum class Tier : std::uint8_t { quick, full };
-
 /// A call of an op, an input, or a constant. A call that feeds another gives it its first result.
 struct Expression {
   const Op* op = nullptr;
@@ -56,6 +54,8 @@ class Program {
 
   /// Whether it is one op on its own inputs, apart from an operand that has to be constant.
   bool is_plain() const;
+  /// Whether the reference claims to know which of the allowed results sm_90 gives.
+  bool is_observed() const { return is_plain() && path() != Path::ir && !op().reports_fusion && targets().includes(observed_arch); }
   /// The op's id if that says it all, else the whole expression.
   std::string name() const;
   InputSpec spec() const;

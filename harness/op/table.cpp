@@ -82,6 +82,11 @@ Draft&& Draft::native_from(int sm_number) {
   return std::move(*this);
 }
 
+Draft&& Draft::assembles_to(std::string opcode) {
+  op_.selection.machine = std::move(opcode);
+  return std::move(*this);
+}
+
 Draft&& Draft::helpers(std::string_view globs) {
   for (const std::string_view glob : split(globs, " ")) op_.selection.helpers.emplace_back(glob);
   return std::move(*this);
@@ -131,26 +136,33 @@ void Table::ptx(std::string_view patterns, std::string_view rule, const Definiti
   }
 }
 
-void Table::cuda(std::string_view patterns, std::string_view rule, const Definition& define) {
+void Table::add_each(Path path, std::string_view patterns, std::string_view rule, const Definition& define) {
   for (const Form& form : expand(patterns)) {
     Op op = std::move(define(form).op());
     op.rule = rule;
-    add(std::move(op), Path::builtin, form);
+    add(std::move(op), path, form);
   }
 }
 
-void Table::twins(std::string_view builtins, std::string_view instructions, const Adjustment& adjust) {
-  const std::vector<Form> names = expand(builtins);
+void Table::add_twins(Path path, std::string_view patterns, std::string_view instructions, const Adjustment& adjust) {
+  const std::vector<Form> names = expand(patterns);
   const std::vector<Form> forms = expand(instructions);
-  if (names.size() != forms.size()) throw std::logic_error(std::string(builtins) + " does not pair off");
+  if (names.size() != forms.size()) throw std::logic_error(std::string(patterns) + " does not pair off");
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Op* instruction = catalog_.find(Path::inline_asm, forms[i].name());
     if (instruction == nullptr) throw std::logic_error(forms[i].name() + " is not declared");
     Draft draft(*instruction);
     draft.code("");
     if (adjust) adjust(draft, names[i]);
-    add(std::move(draft.op()), Path::builtin, names[i]);
+    add(std::move(draft.op()), path, names[i]);
   }
 }
+
+void Table::cuda(std::string_view patterns, std::string_view rule, const Definition& define) { add_each(Path::builtin, patterns, rule, define); }
+void Table::ir(std::string_view patterns, std::string_view rule, const Definition& define) { add_each(Path::ir, patterns, rule, define); }
+
+void Table::twins(std::string_view builtins, std::string_view instructions, const Adjustment& adjust) { add_twins(Path::builtin, builtins, instructions, adjust); }
+
+void Table::ir_twins(std::string_view intrinsics, std::string_view instructions, const Adjustment& adjust) { add_twins(Path::ir, intrinsics, instructions, adjust); }
 
 }  // namespace intrincheck

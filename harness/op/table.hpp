@@ -27,6 +27,8 @@ class Draft {
   Draft&& selects(std::string_view instruction, int since_sm = 75);
   /// For a twin whose header uses the instruction only from a later architecture than the first that has it.
   Draft&& native_from(int sm_number);
+  /// A glob for the SASS opcode that it must become.
+  Draft&& assembles_to(std::string opcode);
   /// Globs, separated by spaces, for other instructions that may stand beside the selected one.
   Draft&& helpers(std::string_view globs);
   /// For a twin: it exists from this architecture on, and is emulated until its instruction exists.
@@ -60,9 +62,14 @@ class Table {
   void cuda(std::string_view patterns, std::string_view rule, const Definition& define);
   /// Declares CUDA builtins that are PTX instructions by another name. The two lists expand in step.
   void twins(std::string_view builtins, std::string_view instructions, const Adjustment& adjust = {});
+  /// The same two for the ir path.
+  void ir(std::string_view patterns, std::string_view rule, const Definition& define);
+  void ir_twins(std::string_view intrinsics, std::string_view instructions, const Adjustment& adjust);
 
  private:
   void add(Op op, Path path, const Form& form);
+  void add_each(Path path, std::string_view patterns, std::string_view rule, const Definition& define);
+  void add_twins(Path path, std::string_view patterns, std::string_view instructions, const Adjustment& adjust);
 
   Catalog& catalog_;
   std::string_view family_;

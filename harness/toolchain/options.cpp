@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "harness/support/error.hpp"
-#include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -58,12 +57,7 @@ class Matrix {
       std::erase(names, "none");
       return names;
     }
-    const fs::path real = fs::canonical(llc.path);
-    for (const fs::path& program : {llc.path, real}) {
-      const std::string sibling = replace_all(program.filename().string(), "llc", "opt");
-      if (sibling == program.filename()) continue;
-      if (const auto found = find_program(program.parent_path() / sibling)) return {found->string()};
-    }
+    if (const auto found = find_beside(llc, "opt")) return {found->string()};
     throw UserError(fmt::format("there is no opt beside {}; give --opt PROGRAM, or --opt none",
                                 printable(llc.path.string())));
   }

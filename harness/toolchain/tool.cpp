@@ -140,6 +140,14 @@ std::optional<fs::path> find_cuda_program(const std::string& name) {
   return find_program(name);
 }
 
+std::optional<fs::path> find_beside(const Tool& llc, std::string_view name) {
+  for (const fs::path& program : {llc.path, fs::canonical(llc.path)}) {
+    if (!contains(program.filename().string(), "llc")) continue;
+    if (auto found = find_program(program.parent_path() / replace_all(program.filename().string(), "llc", name))) return found;
+  }
+  return std::nullopt;
+}
+
 fs::path nvrtc_worker() { return program_directory() / "intrincheck-nvrtc"; }
 
 Tool find_tool(ToolKind kind, const std::string& name, const Cache& cache) {

@@ -45,6 +45,9 @@ Tool find_tool(ToolKind kind, const std::string& name, const Cache& cache);
 /// The toolkit's own program of this name, if it has one.
 std::optional<fs::path> find_cuda_program(const std::string& name);
 
+/// Another program of the same LLVM release: opt-19 for llc-19.
+std::optional<fs::path> find_beside(const Tool& llc, std::string_view name);
+
 /// The program that runs NVRTC.
 fs::path nvrtc_worker();
 

@@ -122,6 +122,17 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
   return output;
 }
 
+StageOutput link_libdevice(const Tool& llc, const std::string& source, const BuildSettings& settings) {
+  const auto linker = find_beside(llc, "llvm-link");
+  for (const fs::path& root : cuda_roots()) {
+    const fs::path library = root / "nvvm/libdevice/libdevice.10.bc";
+    if (!linker || !fs::exists(library)) continue;
+    return run_stage({.kind = ToolKind::opt, .stamp = llc.stamp},
+                     {{*linker, "-S", "--only-needed", "module.ll", library, "-o", "linked.ll"}, "module.ll", "linked.ll"}, source, settings);
+  }
+  return {.log = "error: it needs libdevice, and an llvm-link beside llc"};
+}
+
 }  // namespace
 
 std::string Toolchain::label() const {
@@ -141,6 +152,11 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
             const BuildSettings& settings) {
   Build result;
   std::string text = source;
+  if (const Tool* llc = toolchain.find(ToolKind::llc); llc != nullptr && contains(source, "@__nv_")) {
+    StageOutput linked = link_libdevice(*llc, source, settings);
+    if (!linked.succeeded) return {.failed = ToolKind::external, .log = std::move(linked.log)};
+    text = std::move(linked.text);
+  }
   for (const Tool& tool : toolchain.stages) {
     if (tool.kind == ToolKind::driver_jit) break;
     if (tool.kind == ToolKind::external) {

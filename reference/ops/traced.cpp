@@ -68,6 +68,17 @@ Term traced_emulated_extremum(bool is_max, const Term& a, const Term& b) {
   return select(float_compare(bf16, Relation::equal, a, b), a, documented);
 }
 
+Outcome traced_remainder(Format format, const Term& a, const Term& b) {
+  const Format wide = format == f64 ? f64 : f32;
+  const Term x = convert({format, wide}, a).value;
+  const Term y = convert({format, wide}, b).value;
+  const Term times = convert({wide, wide, Rounding::toward_zero, true}, float_divide({wide}, x, y).value).value;
+  const auto finished = [&](const Outcome& rest) { return convert({wide, format}, select(is_infinite(wide, y), x, rest.value)).value; };
+  const Term fused = finished(float_fma({wide}, negated(wide, times), y, x));
+  const Term unfused = finished(float_subtract({wide}, x, float_multiply({wide}, times, y).value));
+  return {fused, unfused, any_nan(format, fused).open};
+}
+
 Term traced_tf32_away(const Term& a, bool keeps_finite) {
   constexpr Bits last_place = Bits{1} << (f32.fraction_bits - tf32.fraction_bits);
   const Term rounded = wrap(select(is_finite(f32, a), a + (last_place / 2), a) & ~(last_place - 1), u32);

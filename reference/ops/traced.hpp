@@ -1,4 +1,4 @@
-// What CUDA 13.0 makes of some ops, read from its machine code or headers, where that departs from its
+// What compilers make of some ops, read from their output or headers, where that departs from their
 // documents.
 //
 // These judge nothing. A known issue names one to pin the exact wrong result, so that any other still fails.
@@ -22,6 +22,9 @@ Term traced_directed_bf16_fma(const FloatMode& mode, bool is_pair, bool zeroes_o
 /// One lane of __hmin_nan or __hmax_nan of bf16 as the header emulates it, with no regard to the sign of
 /// zero.
 Term traced_emulated_extremum(bool is_max, const Term& a, const Term& b);
+
+/// frem as LLVM expands it: a - trunc(a / b) * b, fused or not, and in f32 for a narrower format.
+Outcome traced_remainder(Format format, const Term& a, const Term& b);
 
 /// cvt.rna.tf32.f32, an integer sequence that treats a NaN as an infinity with bits to truncate.
 Term traced_tf32_away(const Term& a, bool keeps_finite);

@@ -1,0 +1,17 @@
+// What a disassembler makes of a cubin.
+#pragma once
+
+#include <map>
+
+#include "harness/toolchain/toolchain.hpp"
+
+namespace intrincheck {
+
+/// nvdisasm, or failing that cuobjdump, if either is installed.
+std::optional<fs::path> find_disassembler();
+
+/// The SASS opcodes of each kernel with their modifiers, each once, in the order of first use. Empty if the
+/// disassembler cannot read the cubin, as happens when it is the older of the two.
+std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& disassembler, const std::string& cubin, const BuildSettings& settings);
+
+}  // namespace intrincheck
