@@ -2,10 +2,12 @@
 
 namespace intrincheck::suites {
 
-std::string_view known_issues() {
-  return
-#include "known-issues.toml.inc"
-      ;
+std::array<std::string_view, 2> known_issues() {
+  return {
+#include "cuda.toml.inc"
+      ,
+#include "llvm.toml.inc"
+  };
 }
 
 std::string_view ledger() {

@@ -6,31 +6,17 @@
 #include "suites/ir/spelling.hpp"
 
 namespace intrincheck::suites {
-namespace {
-
-/// The expressions of the asm and builtin paths.
-std::vector<Program> cuda_expressions() {
-  std::vector<Program> programs;
-  // An explicit rounding forbids fusing.
-  for (const char* text : {"add.rn.f16(mul.rn.f16(a,b),c)", "add.rn.f32(mul.rn.f32(a,b),c)", "add.rn.f64(mul.rn.f64(a,b),c)",
-                           "__hadd_rn.f16(__hmul_rn.f16(a,b),c)", "__hadd_rn.bf16(__hmul_rn.bf16(a,b),c)", "__fadd_rn(__fmul_rn(a,b),c)",
-                           "__dadd_rn(__dmul_rn(a,b),c)"}) {
-    programs.emplace_back(parse_expression(text, catalog(), all_paths()));
-  }
-  return programs;
-}
-
-}  // namespace
 
 const Catalog& catalog() {
   // Never destroyed: freeing every op would take a good part of a short command's time.
   static const Catalog* const all = [] {
     auto* ops = new Catalog;
     // A family with twins comes after the one that declares their instructions.
-    for (const auto declare : {declare_dot, declare_integer, declare_division, declare_carry, declare_bits, declare_logic, declare_floating,
-                               declare_compare, declare_convert, declare_narrow_convert, declare_half, declare_half_convert,
-                               declare_contraction, declare_video, declare_simd_in_word, declare_dpx, ir::declare_integers,
-                               ir::declare_floats, ir::declare_casts, ir::declare_nvvm}) {
+    for (const auto declare :
+         {declare_dot,   declare_integer,      declare_division,    declare_carry,     declare_bits,
+          declare_logic, declare_floating,     declare_compare,     declare_convert,   declare_narrow_convert,
+          declare_half,  declare_half_convert, declare_contraction, declare_video,     declare_simd_in_word,
+          declare_dpx,   ir::declare_integers, ir::declare_floats,  ir::declare_casts, ir::declare_nvvm}) {
       declare(*ops);
     }
     return ops;
@@ -52,8 +38,9 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
 
   const std::vector<const Op*> ops = catalog().select(names, paths);
   for (const Op* op : ops) std::ranges::move(programs_for(*op), std::back_inserter(programs));
-  std::vector<Program> expressions = cuda_expressions();
-  if (std::ranges::count(paths, Path::ir) > 0) std::ranges::move(ir::expressions(catalog()), std::back_inserter(expressions));
+  std::vector<Program> expressions = regressions();
+  if (std::ranges::count(paths, Path::ir) > 0)
+    std::ranges::move(ir::expressions(catalog()), std::back_inserter(expressions));
   const std::set<const Op*> chosen(ops.begin(), ops.end());
   std::ranges::copy_if(expressions, std::back_inserter(programs), [&](const Program& program) {
     return std::ranges::any_of(program.ops(), [&](const Op* op) { return chosen.contains(op); });
@@ -64,7 +51,8 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
 std::vector<std::pair<std::string_view, Path>> families() {
   std::vector<std::pair<std::string_view, Path>> found;
   for (const Op& op : catalog().ops()) {
-    if (std::find(found.rbegin(), found.rend(), std::pair(op.family, op.path)) == found.rend()) found.emplace_back(op.family, op.path);
+    if (std::find(found.rbegin(), found.rend(), std::pair(op.family, op.path)) == found.rend())
+      found.emplace_back(op.family, op.path);
   }
   return found;
 }

@@ -16,6 +16,8 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
 /// Each family with each path that it has programs on.
 std::vector<std::pair<std::string_view, Path>> families();
 
+std::vector<Program> regressions();
+
 void declare_dot(Catalog& catalog);
 void declare_integer(Catalog& catalog);
 void declare_division(Catalog& catalog);

@@ -9,7 +9,8 @@ namespace {
 
 std::vector<Result> verified(std::string_view text, std::optional<Arch> arch = std::nullopt) {
   Context context(suites::catalog());
-  context.known.add(suites::known_issues(), "shipped", context.catalog);
+  for (const std::string_view file : suites::known_issues())
+    context.known.add(file, "shipped", context.catalog);
   return verify(text, "file", context, all_paths(), arch);
 }
 

@@ -21,7 +21,8 @@ namespace intrincheck {
 namespace {
 
 void configure(Context& context) {
-  context.known.add(suites::known_issues(), "the shipped known issues", context.catalog);
+  for (const std::string_view text : suites::known_issues())
+    context.known.add(text, "the shipped known issues", context.catalog);
   if (const auto file = environment_variable("INTRINCHECK_KNOWN_ISSUES"))
     context.known.add_file(*file, context.catalog);
   context.build.cache = Cache::standard();
@@ -62,6 +63,7 @@ class FamilyTest final : public Catch::ITestInvoker {
     const Summary summary = summarize(report.results);
     if (summary.count(Verdict::unsupported) == report.results.size()) SKIP("this GPU has none of these ops");
     CHECK(summary.failures() == 0);
+    CHECK_FALSE((device && device->is_lost()));
     CHECK(summary.count(Verdict::pass) + summary.count(Verdict::known) > 0);
   }
 

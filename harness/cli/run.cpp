@@ -5,12 +5,12 @@
 #include <set>
 
 #include "harness/cli/commands.hpp"
-#include "harness/flow/bundle.hpp"
-#include "harness/support/error.hpp"
-#include "harness/toolchain/machine_code.hpp"
 #include "harness/cli/setup.hpp"
+#include "harness/flow/bundle.hpp"
 #include "harness/flow/compilation.hpp"
 #include "harness/report/text.hpp"
+#include "harness/support/error.hpp"
+#include "harness/toolchain/machine_code.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::cli {
@@ -27,10 +27,12 @@ Plan bundled_plan(const Arguments& arguments) {
   const std::vector<Arch> archs = named_archs(arguments);
   std::set<std::pair<Path, std::string>> chosen;
   if (!arguments.words.empty()) {
-    for (const Program& program : chosen_programs(arguments, paths)) chosen.emplace(program.path(), program.name());
+    for (const Program& program : chosen_programs(arguments, paths))
+      chosen.emplace(program.path(), program.name());
   }
   return read_bundle(arguments.bundle, suites::catalog(), [&](const Program& program, Arch arch) {
-    return std::ranges::count(paths, program.path()) > 0 && (archs.empty() || std::ranges::count(archs, arch) > 0) &&
+    return std::ranges::count(paths, program.path()) > 0 &&
+           (archs.empty() || std::ranges::count(archs, arch) > 0) &&
            (arguments.words.empty() || chosen.contains({program.path(), program.name()}));
   });
 }
@@ -42,7 +44,8 @@ Exit run_command(const Arguments& arguments) {
   configure(context, arguments);
   const bool is_bundled = !arguments.bundle.empty();
   Plan plan = is_bundled ? bundled_plan(arguments) : Plan();
-  std::vector<Program> programs = is_bundled ? std::vector<Program>() : chosen_programs(arguments, compiled_paths(arguments));
+  std::vector<Program> programs =
+      is_bundled ? std::vector<Program>() : chosen_programs(arguments, compiled_paths(arguments));
   named_archs(arguments);
   const std::unique_ptr<Device> device = chosen_device(arguments);
   if (!is_bundled) {
@@ -55,6 +58,7 @@ Exit run_command(const Arguments& arguments) {
   describe_device(report.environment, device->info());
   print(heading_text(report.environment));
   run_plan(plan, *device, context);
+  report.complete = !device->is_lost();
   report.results = plan.results();
   return deliver(report, arguments, context.known);
 }

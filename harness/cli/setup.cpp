@@ -54,7 +54,8 @@ std::optional<Arch> named_arch(const Arguments& arguments) {
 void configure(Context& context, const Arguments& arguments) {
   if (!arguments.json.empty()) check_writable(arguments.json);
   if (arguments.jobs > 0) limit_threads(arguments.jobs);
-  context.known.add(suites::known_issues(), "the shipped known issues", context.catalog);
+  for (const std::string_view text : suites::known_issues())
+    context.known.add(text, "the shipped known issues", context.catalog);
   for (const fs::path& file : arguments.known_issues) context.known.add_file(file, context.catalog);
   const bool compiles = arguments.command != "eval" && arguments.command != "verify";
   context.build = {compiles ? Cache::standard() : Cache(), std::chrono::seconds(arguments.time_limit),
@@ -140,7 +141,9 @@ Exit deliver(Report& report, const Arguments& arguments, const KnownIssues& know
   if (!arguments.json.empty()) write_file(arguments.json, to_json(report));
   print(report_text(report));
   const Summary summary = summarize(report.results);
-  return summary.failures() > 0 || (arguments.strict && !summary.known.empty()) ? Exit::failure : Exit::ok;
+  return summary.failures() > 0 || !report.complete || (arguments.strict && !summary.known.empty())
+             ? Exit::failure
+             : Exit::ok;
 }
 
 }  // namespace intrincheck::cli

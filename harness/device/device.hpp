@@ -20,7 +20,7 @@ struct DeviceInfo {
   bool is_hardware() const { return arch.has_value(); }
 };
 
-/// One kernel could not be loaded or did not finish. The device is still usable.
+/// One kernel could not be loaded or did not finish.
 class KernelFault : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -65,12 +65,13 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
+  /// Whether a kernel has left it unable to run any more. Ask only while nothing runs.
+  virtual bool is_lost() const { return false; }
   /// Loads the cubin, or if it is empty the PTX. The module must not outlive the device.
   virtual std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) = 0;
   /// Makes these the inputs of structured sweeps, until the next call. They must live that long.
   virtual void stage(const Columns& inputs) = 0;
 };
-
 
 /// Cuts each column to the storage width of its result word.
 inline void keep_stored_bits(Columns& results, const Program& program) {

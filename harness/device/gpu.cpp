@@ -43,10 +43,11 @@ class Gpu final : public Device {
   }
 
   const DeviceInfo& info() const override { return info_; }
+  bool is_lost() const override { return !lost_.empty(); }
   std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) override;
 
   void stage(const Columns& inputs) override {
-    const auto lock = enter();
+    const std::scoped_lock lock(mutex_);
     staged_ = &inputs;
     staged_is_current_ = false;
   }
@@ -57,7 +58,7 @@ class Gpu final : public Device {
   /// Gives this thread the device to itself.
   std::unique_lock<std::mutex> enter() {
     std::unique_lock lock(mutex_);
-    if (!lost_.empty()) throw DeviceLost(lost_);
+    if (!lost_.empty()) throw CannotRun(lost_);
     driver_.require(started_.get(), "create a context");
     driver_.require(driver_.set_context(context_), "use its context");
     return lock;

@@ -16,10 +16,4 @@ int gpu_count();
 DeviceInfo describe_gpu(int ordinal);
 std::unique_ptr<Device> open_gpu(int ordinal, std::chrono::seconds kernel_limit);
 
-/// A kernel left the driver unusable to this process.
-class DeviceLost : public UserError {
- public:
-  using UserError::UserError;
-};
-
 }  // namespace intrincheck

@@ -34,7 +34,8 @@ std::string lane_literal(Format format, const std::vector<Bits>& words, int posi
 std::string literal(Type type, const std::vector<Bits>& words) {
   if (type.lanes == 1) return lane_literal(type.format, words, 0);
   std::vector<std::string> lanes(type.lanes);
-  for (int lane = 0; lane < type.lanes; ++lane) lanes[lane] = ir_type(type.lane()) + " " + lane_literal(type.format, words, lane * type.stride());
+  for (int lane = 0; lane < type.lanes; ++lane)
+    lanes[lane] = ir_type(type.lane()) + " " + lane_literal(type.format, words, lane * type.stride());
   return fmt::format("<{}>", fmt::join(lanes, ", "));
 }
 
@@ -43,8 +44,10 @@ class Kernel {
   Kernel(const Program& program, std::size_t position) {
     std::set<std::string_view> attributes;
     for (const Op* op : program.ops()) attributes.insert(op->attributes);
-    text_ = fmt::format("define ptx_kernel void @{}(i64* %in, i64* %out) {} {{\n", kernel_name(position), fmt::join(attributes, " "));
-    for (const char* name : {"tid", "ntid", "ctaid", "nctaid"}) line(fmt::format("%{0} = call i32 @llvm.nvvm.read.ptx.sreg.{0}.x()", name));
+    text_ = fmt::format("define ptx_kernel void @{}(i64* %in, i64* %out) {} {{\n", kernel_name(position),
+                        fmt::join(attributes, " "));
+    for (const char* name : {"tid", "ntid", "ctaid", "nctaid"})
+      line(fmt::format("%{0} = call i32 @llvm.nvvm.read.ptx.sreg.{0}.x()", name));
     line("%n = mul i32 %nctaid, %ntid");
     line("%first = mul i32 %ctaid, %ntid");
     line("%i = add i32 %first, %tid");
@@ -55,11 +58,13 @@ class Kernel {
       const Value loaded{assign(fmt::format("load {}, {}", ir_type(stored), pointer(slot, stored))), stored};
       inputs_.push_back(type.format == pred ? cast("trunc", loaded, type) : loaded);
     });
-    for_each_slot("%out", program.results(), [this](const std::string& slot, Type) { result_slots_.push_back(slot); });
+    for_each_slot("%out", program.results(),
+                  [this](const std::string& slot, Type) { result_slots_.push_back(slot); });
     const std::vector<Value> results = values_of(program.root());
     for (std::size_t r = 0; r < results.size() && !contains(program.op().code, "&out"); ++r) {
       const Value stored = in_memory(results[r]);
-      line(fmt::format("store {} {}, {}", ir_type(stored.type), stored.name, pointer(result_slots_[r], stored.type)));
+      line(fmt::format("store {} {}, {}", ir_type(stored.type), stored.name,
+                       pointer(result_slots_[r], stored.type)));
     }
     text_ += "  ret void\n}\n";
   }
@@ -77,7 +82,9 @@ class Kernel {
   Value cast(std::string_view opcode, const Value& value, Type to) {
     return {assign(fmt::format("{} {} {} to {}", opcode, ir_type(value.type), value.name, ir_type(to))), to};
   }
-  Value in_memory(const Value& value) { return value.type.format == pred ? cast("zext", value, stored_type(value.type)) : value; }
+  Value in_memory(const Value& value) {
+    return value.type.format == pred ? cast("zext", value, stored_type(value.type)) : value;
+  }
 
   /// A typed pointer to a slot, with the alignment that the slot has.
   std::string pointer(const std::string& slot, Type type) {
@@ -108,7 +115,8 @@ class Kernel {
     const std::string key = text_of(call);
     if (const auto found = computed_.find(key); found != computed_.end()) return found->second;
     const Op& op = *call.op;
-    std::string code = replace_all(replace_all(op.code, "#", fresh().substr(1) + "."), "&out", result_slots_.front());
+    std::string code =
+        replace_all(replace_all(op.code, "#", fresh().substr(1) + "."), "&out", result_slots_.front());
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const Expression& argument = call.arguments[i];
       std::string operand;
@@ -116,7 +124,8 @@ class Kernel {
         operand = reinterpreted(inputs_.at(argument.input), op.operands[i]);
         code = replace_all(code, fmt::format("&{}", i), input_slots_.at(argument.input));
       } else {
-        operand = argument.is_call() ? reinterpreted(values_of(argument).front(), op.operands[i]) : literal(op.operands[i], argument.constant);
+        operand = argument.is_call() ? reinterpreted(values_of(argument).front(), op.operands[i])
+                                     : literal(op.operands[i], argument.constant);
       }
       code = replace_all(code, fmt::format("${}", i), operand);
     }
@@ -141,7 +150,8 @@ class Kernel {
 
 Source emit_llvm(std::span<const Program* const> programs) {
   std::set<std::string> declarations;
-  for (const char* name : {"tid", "ntid", "ctaid", "nctaid"}) declarations.insert(fmt::format("declare i32 @llvm.nvvm.read.ptx.sreg.{}.x()", name));
+  for (const char* name : {"tid", "ntid", "ctaid", "nctaid"})
+    declarations.insert(fmt::format("declare i32 @llvm.nvvm.read.ptx.sreg.{}.x()", name));
   for (const Program* program : programs) {
     for (const Op* op : program->ops()) declarations.insert(op->declaration);
   }
@@ -152,6 +162,8 @@ Source emit_llvm(std::span<const Program* const> programs) {
     source.text += Kernel(*programs[i], i).text();
   }
   source.mark();
+  // llc names its target only in a module that has a function.
+  if (programs.empty()) source.text += "define ptx_kernel void @nothing() {\n  ret void\n}\n";
   return source;
 }
 

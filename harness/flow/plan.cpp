@@ -20,7 +20,8 @@ std::string Job::obstacle() const {
   if (!program->targets().includes(arch)) return program->targets().requirement();
   const Tool* llc = toolchain->find(ToolKind::llc);
   for (const Op* op : program->ops()) {
-    if (llc != nullptr && llc->version.major() < op->first_llvm) return "needs LLVM " + std::to_string(op->first_llvm) + " or later";
+    if (llc != nullptr && llc->version.major() < op->first_llvm)
+      return "needs LLVM " + std::to_string(op->first_llvm) + " or later";
   }
   return "";
 }
@@ -29,6 +30,10 @@ Job& Plan::add_job(const Program& program, const Toolchain& toolchain, Arch arch
   Job& job = jobs.emplace_back(Job{&program, &toolchain, arch, blank_result(program)});
   job.result.arch = name_of(arch);
   job.result.toolchain = toolchain.label();
+  if (const Tool* llc = toolchain.find(ToolKind::llc)) {
+    if (const Target used = llvm_target(llc->version, {arch}); used.arch != arch)
+      job.result.toolchain += " (PTX for " + used.name() + ")";
+  }
   if (!job.is_supported()) {
     job.result.verdict = Verdict::unsupported;
     job.result.note = job.obstacle();

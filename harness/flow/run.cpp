@@ -35,7 +35,8 @@ std::string fusion_of(const Program& program, Rows rows, const Columns& actual) 
   const Term unfused = field(allowed.other, 0, width);
   const Term tells = (fused != unfused) & (field(allowed.open, 0, width) == 0);
   rows.columns.emplace_back(actual.front());
-  const std::vector<Bits> counts = Formula({tells & (got == fused), 1, tells & (got == unfused), 1}).sum_products(rows, fastest_engine());
+  const std::vector<Bits> counts =
+      Formula({tells & (got == fused), 1, tells & (got == unfused), 1}).sum_products(rows, fastest_engine());
   if (counts[0] > 0) return counts[1] > 0 ? "fused in some cases" : "fused";
   return counts[1] > 0 ? "unfused" : "";
 }
@@ -50,36 +51,38 @@ class Runner {
       if (!job.done) skip_if_pointless(job);
     }
     if (plan.batches.empty()) make_batches(plan, sweeps_wanted());
-    const auto lacks_sweeps = [](const Batch& batch) { return !batch.request.with_sweeps && !batch.stored->units.empty() && !batch.request.toolchain->compiles(Path::ir); };
-    if (sweeps_wanted() && std::ranges::any_of(plan.batches, [&](const Batch& batch) { return batch.stored && lacks_sweeps(batch); })) {
-      throw UserError("the bundle has no sweep kernels; make it with compile --tier full, or run the quick tier");
+    const auto lacks_sweeps = [](const Batch& batch) {
+      return !batch.request.with_sweeps && !batch.stored->units.empty() &&
+             !batch.request.toolchain->compiles(Path::ir);
+    };
+    if (sweeps_wanted() && std::ranges::any_of(plan.batches, [&](const Batch& batch) {
+          return batch.stored && lacks_sweeps(batch);
+        })) {
+      throw UserError(
+          "the bundle has no sweep kernels; make it with compile --tier full, or run the quick tier");
     }
     {
       Progress progress(context_.progress, "running", std::ranges::count(plan.jobs, false, &Job::done));
       parallel_for(plan.batches.size(), [&](std::size_t b) { run_batch(plan.batches[b], progress); });
     }
-    run_sweeps(sweeps_, device_, context_, [this](Job& job) { finish(job); });
+    run_sweeps(sweeps_, device_, context_);
   }
 
  private:
   bool sweeps_wanted() const { return context_.tier == Tier::full && device_.info().is_hardware(); }
-
-  void finish(Job& job) const {
-    job.done = true;
-    if (hooks_.finished) hooks_.finished(job);
-  }
 
   void skip_if_pointless(Job& job) const {
     const std::optional<Arch> hardware = device_.info().arch;
     if (hardware && (job.arch > *hardware || (job.arch != *hardware && job.program->targets().specific))) {
       job.result.note =
           fmt::format("this {} GPU cannot run code for {}", name_of(*hardware), name_of(job.arch));
-    } else if (!hardware && job.program->path() == Path::inline_asm && !hooks_.observed && job.toolchain->find(ToolKind::external) == nullptr) {
+    } else if (!hardware && job.program->path() == Path::inline_asm && !hooks_.observed &&
+               job.toolchain->find(ToolKind::external) == nullptr) {
       job.result.note = "proves nothing on the model: the kernel is only the instruction under test";
     } else {
       return;
     }
-    finish(job);
+    job.done = true;
   }
 
   void run_batch(const Batch& batch, Progress& progress) {
@@ -90,7 +93,6 @@ class Runner {
     const Compiled compiled = compile_batch(batch, context_);
     for (Job* job : open) {
       if (!job->done) continue;
-      finish(*job);
       progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
     }
     for (const Unit& unit : compiled.units) {
@@ -115,7 +117,8 @@ class Runner {
     job.result.execution = !info.is_hardware() ? "model" : (is_native ? "native" : "jit");
 
     // What is unspecified depends on the code as well as on the GPU, and was observed only for single ops.
-    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch && program.is_observed() && job.toolchain->find(ToolKind::external) == nullptr;
+    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch &&
+                             program.is_observed() && job.toolchain->find(ToolKind::external) == nullptr;
     PendingSweep sweep{
         &job,
         module,
@@ -134,7 +137,7 @@ class Runner {
       job.result.note = "one instruction: the model judges the choice of it, and proves nothing about it";
     }
     if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || job.result.counts.mismatched > 0) {
-      finish(job);
+      job.done = true;
       return;
     }
     const std::scoped_lock lock(mutex_);

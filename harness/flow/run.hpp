@@ -8,8 +8,6 @@
 namespace intrincheck {
 
 struct RunHooks {
-  /// Called, from any thread, when a job's result is final.
-  std::function<void(const Job&)> finished;
   /// Called, from any thread, with the inputs and results of a job's quick cases.
   std::function<void(const Job&, const Rows&, const Columns&)> observed;
 };

@@ -57,8 +57,7 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
   return false;
 }
 
-void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context,
-                const std::function<void(Job&)>& finish) {
+void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context) {
   if (sweeps.empty()) return;
   // Neighbours in the tables share most of their work.
   std::ranges::sort(sweeps, {}, [](const PendingSweep& sweep) {
@@ -82,7 +81,7 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
                        record_sweep(*sweep.job, sweep.kernel,
                                     judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs));
                      });
-                     finish(*sweep.job);
+                     sweep.job->done = true;
                      progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
                    });
                  });

@@ -17,8 +17,7 @@ struct PendingSweep {
 /// false.
 bool attempt(Job& job, const Context& context, const std::function<void()>& action);
 
-void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context,
-                const std::function<void(Job&)>& finish);
+void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context);
 
 /// The sweeps that a ledger for these programs holds: each as documented, and each with its known issues.
 class LedgerContents {

@@ -86,10 +86,10 @@ Term KnownIssue::condition(const Program& program, const Terms& inputs) const {
 
 Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const {
   if (gives_anything) return actual;
-  if (!gives && !(program.is_plain() && program.op().traced)) {
-    throw UserError(fmt::format("known issue {}: {} has no traced result", id, program.name()));
-  }
-  Outcomes wrong = gives ? evaluated(*this, *gives, program, inputs) : program.op().traced(inputs);
+  const std::optional<Outcomes> given =
+      gives ? evaluated(*this, *gives, program, inputs) : traced_outcomes_of(program.root(), inputs);
+  if (!given) throw UserError(fmt::format("known issue {}: {} has no traced result", id, program.name()));
+  Outcomes wrong = *given;
   // The results after those that the entry gives must be right.
   const Outcomes right = outcomes_of(program.root(), inputs);
   while (wrong.size() < right.size()) wrong.push_back(right[wrong.size()]);
@@ -97,7 +97,9 @@ Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const
   Terms words;
   for (const Outcome& word : program.in_words(wrong)) {
     const Term& got = actual.at(words.size());
-    words.push_back(is_exact(word).is(1) ? word.value : select(intrincheck::allows(types[words.size()], word, got), got, word.value));
+    words.push_back(is_exact(word).is(1)
+                        ? word.value
+                        : select(intrincheck::allows(types[words.size()], word, got), got, word.value));
   }
   return words;
 }

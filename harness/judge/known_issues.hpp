@@ -45,11 +45,12 @@ struct KnownIssue {
   /// The wrong result. Without it, the one that the op's table traces, unless any will do.
   std::optional<Expression> gives;
   bool gives_anything = false;
-  /// For a failure to compile, to select or to run: a part of the message.
+  /// For a failure to compile, to select or to run: a glob for a part of the message.
   std::string diagnostic;
 
   bool covers(const Program& program, const Setting& setting) const;
-  /// The result words that the defect gives: `actual`, if it leaves a choice and that is among them. Throws UserError if the entry does not fit the program.
+  /// The result words that the defect gives: `actual`, if it leaves a choice and that is among them. Throws
+  /// UserError if the entry does not fit the program.
   Terms wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const;
   Term condition(const Program& program, const Terms& inputs) const;
 };

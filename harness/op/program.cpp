@@ -87,6 +87,22 @@ Outcomes outcomes_of(const Expression& expression, const Terms& inputs) {
   return outcomes;
 }
 
+std::optional<Outcomes> traced_outcomes_of(const Expression& expression, const Terms& inputs) {
+  if (!expression.is_call()) return std::nullopt;
+  const Op& op = *expression.op;
+  bool departs = static_cast<bool>(op.traced);
+  Terms operands;
+  for (const Expression& argument : expression.arguments) {
+    const std::optional<Outcomes> traced = traced_outcomes_of(argument, inputs);
+    departs = departs || traced;
+    operands.push_back(cut(traced ? traced->front() : outcomes_of(argument, inputs).front(), 0,
+                           op.operands.at(operands.size()).width)
+                           .value);
+  }
+  if (!departs) return std::nullopt;
+  return (op.traced ? op.traced : op.meaning)(operands);
+}
+
 Program::Program(Expression root) : root_(std::move(root)) {
   if (!root_.is_call()) throw UserError("a program needs an op");
   collect_inputs(root_, inputs_);

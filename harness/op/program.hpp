@@ -36,6 +36,9 @@ Expression parse_expression(std::string_view text, const Catalog& catalog, std::
 /// The outcomes of an expression. Where an inner call has more than one allowed result, they are unspecified.
 Outcomes outcomes_of(const Expression& expression, const Terms& inputs);
 
+/// What the expression gives if each op that has a traced defect shows it. Nothing if none has.
+std::optional<Outcomes> traced_outcomes_of(const Expression& expression, const Terms& inputs);
+
 class Program {
  public:
   /// Each input gets the type of its first use. Throws UserError if the widths do not fit together, or if the
@@ -55,7 +58,9 @@ class Program {
   /// Whether it is one op on its own inputs, apart from an operand that has to be constant.
   bool is_plain() const;
   /// Whether the reference claims to know which of the allowed results sm_90 gives.
-  bool is_observed() const { return is_plain() && path() != Path::ir && !op().reports_fusion && targets().includes(observed_arch); }
+  bool is_observed() const {
+    return is_plain() && path() != Path::ir && !op().reports_fusion && targets().includes(observed_arch);
+  }
   /// The op's id if that says it all, else the whole expression.
   std::string name() const;
   InputSpec spec() const;

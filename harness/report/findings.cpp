@@ -169,7 +169,7 @@ void record_problem(Result& result, const Program& program, const IssueList& iss
   finding.message = message;
   finding.stage = stage;
   const auto issue = std::ranges::find_if(
-      issues, [&](const KnownIssue* each) { return contains(message, each->diagnostic); });
+      issues, [&](const KnownIssue* each) { return glob_matches("*" + each->diagnostic + "*", message); });
   if (issue == issues.end()) {
     result.verdict = verdict;
     return;

@@ -54,7 +54,6 @@ void result_fields(auto io, auto& result) {
   io.extra("family", result.family);
   io.extra("toolchain", result.toolchain);
   io.extra("execution", result.execution);
-  io.extra("device", result.device);
   io.extra("note", result.note);
   io.extra("lowering", result.lowering);
   io.extra("instructions", result.instructions);
@@ -86,9 +85,6 @@ void environment_fields(auto io, auto& environment) {
   io.field("patterns", environment.patterns);
   io.field("tier", environment.tier);
   io.field("seed", environment.seed);
-  io.field("shard", environment.shard);
-  io.field("shard_count", environment.shard_count);
-  io.field("plan", environment.plan);
 }
 
 Json json_of(const Finding& finding) {
@@ -206,26 +202,6 @@ Report read_report(const fs::path& file) {
     }
   });
   return report;
-}
-
-std::string to_json_line(const Result& result) {
-  Json json = json_of(result);
-  json["findings"] = Json::array();
-  for (const Finding& finding : result.findings) json["findings"].push_back(json_of(finding));
-  return compact(json);
-}
-
-std::optional<Result> from_json_line(std::string_view line) {
-  try {
-    const Json json = parse_json(line, "a line");
-    Result result = result_from(json);
-    for (const Json& finding : json.at("findings")) result.findings.push_back(finding_from(finding));
-    return result;
-  } catch (const UserError&) {
-    return std::nullopt;
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  }
 }
 
 }  // namespace intrincheck

@@ -37,7 +37,7 @@ struct Finding {
   Stage stage = Stage::undetermined;
   /// The id of the known issue, if it is one.
   std::string known;
-  /// How many cases, or in a hunt how many programs, it stands for.
+  /// How many cases it stands for.
   std::uint64_t count = 1;
 
   friend bool operator==(const Finding&, const Finding&) = default;
@@ -55,8 +55,6 @@ struct Result {
   std::string toolchain;
   /// How it ran: "native", "jit", "model", "recorded", or empty if it did not.
   std::string execution;
-  /// Which of the environment's devices ran it.
-  int device = 0;
   Verdict verdict = Verdict::not_run;
   Counts counts;
   std::string note;
@@ -97,11 +95,6 @@ struct Environment {
   std::vector<std::string> patterns;
   std::string tier;
   std::uint64_t seed = 0;
-  /// Counted from 1.
-  int shard = 1;
-  int shard_count = 1;
-  /// A hash of all the work that the shards divide.
-  std::string plan;
 
   friend bool operator==(const Environment&, const Environment&) = default;
 };

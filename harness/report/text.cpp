@@ -132,10 +132,10 @@ std::string caveats(const Report& report, const Summary& summary) {
   std::set<std::string> unconfirmed;
   for (const Result& result : report.results) {
     const auto& gpus = report.environment.gpus;
-    if (result.execution == "jit" && std::cmp_less(result.device, gpus.size())) {
+    if (result.execution == "jit" && !gpus.empty()) {
       through_jit.insert(
           fmt::format("The code for {} was lowered by the driver's JIT and ran on {} hardware.\n",
-                      result.arch, gpus[result.device].arch));
+                      result.arch, gpus.front().arch));
     }
     if (result.arch.size() > name_of(observed_arch).size() && result.verdict != Verdict::unsupported)
       unconfirmed.insert(result.arch);
@@ -162,8 +162,7 @@ std::string heading_text(const Environment& environment) {
   parts.insert(parts.end(), environment.tools.begin(), environment.tools.end());
   if (!environment.tier.empty())
     parts.push_back(fmt::format("{} tier, seed {}", environment.tier, environment.seed));
-  if (environment.shard_count > 1)
-    parts.push_back(fmt::format("shard {} of {}", environment.shard, environment.shard_count));
+
   return fmt::format("intrincheck {} {}{}{}\n", environment.suite_version, environment.command,
                      parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }

@@ -46,13 +46,12 @@ Invocation invocation_for(const Tool& tool, Target target, bool makes_cubin) {
   const std::string arch = "-arch=" + (makes_cubin ? real : replace_all(real, "sm_", "compute_"));
   if (tool.kind == ToolKind::ptxas)
     return {{tool.path, arch, "module.ptx", "-o", "module.cubin"}, "module.ptx", "module.cubin"};
+  const std::string cpu = "-mcpu=" + llvm_target(tool.version, target).name();
   if (tool.kind == ToolKind::opt)
-    return {
-        {tool.path, "-S", "-mcpu=" + real, "module.ll", "-o", "optimised.ll"}, "module.ll", "optimised.ll"};
+    return {{tool.path, "-S", cpu, "module.ll", "-o", "optimised.ll"}, "module.ll", "optimised.ll"};
   if (tool.kind == ToolKind::llc)
-    return {
-        {tool.path, "-mcpu=" + real, "-mattr=" + ptx_feature(tool.version), "module.ll", "-o", "module.ptx"},
-        "module.ll"};
+    return {{tool.path, cpu, "-mattr=" + ptx_feature(tool.version), "module.ll", "-o", "module.ptx"},
+            "module.ll"};
 
   const bool is_clang = tool.kind == ToolKind::clang;
   const fs::path headers = cuda_include_directory(is_clang ? fs::path() : tool.path);
@@ -127,13 +126,20 @@ StageOutput link_libdevice(const Tool& llc, const std::string& source, const Bui
   for (const fs::path& root : cuda_roots()) {
     const fs::path library = root / "nvvm/libdevice/libdevice.10.bc";
     if (!linker || !fs::exists(library)) continue;
-    return run_stage({.kind = ToolKind::opt, .stamp = llc.stamp},
-                     {{*linker, "-S", "--only-needed", "module.ll", library, "-o", "linked.ll"}, "module.ll", "linked.ll"}, source, settings);
+    return run_stage(
+        {.kind = ToolKind::opt, .stamp = llc.stamp},
+        {{*linker, "-S", "--only-needed", "module.ll", library, "-o", "linked.ll"}, "module.ll", "linked.ll"},
+        source, settings);
   }
   return {.log = "error: it needs libdevice, and an llvm-link beside llc"};
 }
 
 }  // namespace
+
+Target llvm_target(const Version& llvm, Target wanted) {
+  const Arch newest = llvm.major() < 16 ? sm(86) : (llvm.major() < 20 ? sm(90) : wanted.arch);
+  return wanted.arch > newest ? Target{newest} : wanted;
+}
 
 std::string Toolchain::label() const {
   std::string text;

@@ -17,6 +17,9 @@ struct Target {
   friend auto operator<=>(const Target&, const Target&) = default;
 };
 
+/// The target itself, or if this release of LLVM is older than it, the newest that the release has.
+Target llvm_target(const Version& llvm, Target wanted);
+
 struct Toolchain {
   /// In order. The last makes the machine code: NVRTC itself, ptxas, or the driver's JIT.
   std::vector<Tool> stages;

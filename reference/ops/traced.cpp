@@ -72,11 +72,14 @@ Outcome traced_remainder(Format format, const Term& a, const Term& b) {
   const Format wide = format == f64 ? f64 : f32;
   const Term x = convert({format, wide}, a).value;
   const Term y = convert({format, wide}, b).value;
-  const Term times = convert({wide, wide, Rounding::toward_zero, true}, float_divide({wide}, x, y).value).value;
-  const auto finished = [&](const Outcome& rest) { return convert({wide, format}, select(is_infinite(wide, y), x, rest.value)).value; };
+  const Term times =
+      convert({wide, wide, Rounding::toward_zero, true}, float_divide({wide}, x, y).value).value;
+  const auto finished = [&](const Outcome& rest) { return convert({wide, format}, rest.value).value; };
   const Term fused = finished(float_fma({wide}, negated(wide, times), y, x));
   const Term unfused = finished(float_subtract({wide}, x, float_multiply({wide}, times, y).value));
-  return {fused, unfused, any_nan(format, fused).open};
+  // From LLVM 16 on, an infinite divisor gives the dividend.
+  return {fused, select(is_infinite(wide, y), convert({wide, format}, x).value, unfused),
+          any_nan(format, fused).open};
 }
 
 Term traced_tf32_away(const Term& a, bool keeps_finite) {

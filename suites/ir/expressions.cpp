@@ -10,21 +10,25 @@ class Expressions {
   explicit Expressions(const Catalog& catalog) : catalog_(catalog) {}
 
   void add(const std::string& patterns) {
-    for (const Form& form : expand(patterns)) programs_.emplace_back(parse_expression(form.name(), catalog_, std::array{Path::ir}));
+    for (const Form& form : expand(patterns))
+      programs_.emplace_back(parse_expression(form.name(), catalog_, std::array{Path::ir}));
   }
 
   void add_idioms(Type type) {
     const std::string suffix = ir_suffix(type);
     const std::string truth = ir_suffix(like(type, pred));
     // Vectors that fill one register have lowerings of their own for each comparison.
-    const std::string relations = type.width == 32 ? "{eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge}" : "{eq,slt,ugt}";
+    const std::string relations =
+        type.width == 32 ? "{eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge}" : "{eq,slt,ugt}";
     add("{sext,zext}." + suffix + "." + truth + "(icmp." + relations + "." + suffix + "(a,b))");
     add("fsh{l,r}." + suffix + "(a,a,b)");
     if (type.lanes == 1 || type.width > 64) return;
-    for (const Bits lane : {Bits{0}, type.format.sign_bit(), type.format.sign_bit() - 1, low_mask(type.format.width)}) {
+    for (const Bits lane :
+         {Bits{0}, type.format.sign_bit(), type.format.sign_bit() - 1, low_mask(type.format.width)}) {
       const Bits splat = lane * (type.mask() / low_mask(type.format.width));
       const std::string constant = hex_of({&splat, 1});
-      add("{xor,add,smax}." + suffix + "(a," + constant + ") sext." + suffix + "." + truth + "(icmp.{eq,slt}." + suffix + "(a," + constant + "))");
+      add("{xor,add,smax}." + suffix + "(a," + constant + ") sext." + suffix + "." + truth +
+          "(icmp.{eq,slt}." + suffix + "(a," + constant + "))");
     }
   }
 
@@ -32,7 +36,8 @@ class Expressions {
   void add_folded(const Op& op) {
     constexpr std::size_t count = 8;
     const std::vector<Bits> edges = edges_of(op.operands.front());
-    for (const Bits edge : std::span(edges).first(count)) programs_.emplace_back(Expression::call(op, {Expression::of_constant({edge})}));
+    for (const Bits edge : std::span(edges).first(count))
+      programs_.emplace_back(Expression::call(op, {Expression::of_constant({edge})}));
   }
 
   std::vector<Program> take() { return std::move(programs_); }
@@ -49,9 +54,9 @@ std::vector<Program> expressions(const Catalog& catalog) {
   for (const int width : {8, 16, 32, 64}) {
     for (const int count : lane_counts) all.add_idioms(ir_vector(integer(width), count));
   }
-  for (const char* type : {"f", "d"}) all.add("nvvm.add.rn." + std::string(type) + "(nvvm.mul.rn." + type + "(a,b),c)");
   for (const Op& op : catalog.ops()) {
-    if (op.family == "ir_nvvm" && op.operands.size() == 1 && op.operands.front().format.is_float()) all.add_folded(op);
+    if (op.family == "ir_nvvm" && op.operands.size() == 1 && op.operands.front().format.is_float())
+      all.add_folded(op);
   }
   return all.take();
 }

@@ -10,14 +10,28 @@ namespace {
 /// No architecture must have the instruction, but the report says whether it was used.
 constexpr int never_required = 999;
 
-Draft rounded(const std::string& ptx_opcode, Type type) { return float_arithmetic(Form(ptx_opcode + ".rn", {}), type); }
+Draft rounded(const std::string& ptx_opcode, Type type) {
+  return float_arithmetic(Form(ptx_opcode + ".rn", {}), type);
+}
 
 /// Under "denormal-fp-math-f32"="preserve-sign", an f32 operand must be flushed and a result may be. bf16 is
-/// computed in f32 where it is emulated, so its subnormals are left unjudged; the other formats are untouched.
+/// computed in f32 where it is emulated, so its subnormals are left unjudged; the other formats are
+/// untouched.
 Draft flushing(Draft op, Type type) {
   Op& declared = op.op();
   declared.attributes = R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")";
   declared.selection = {};
+  if (type.format == f16) {
+    // LLVM puts .ftz on f16 instructions too.
+    declared.traced = [meaning = declared.meaning](Terms x) {
+      for (Term& operand : x) operand = flushed(f16, operand);
+      const Outcome plain = meaning(x).front();
+      const Term at_limit = magnitude(f16, plain.value) == f16.min_normal();
+      return Outcomes{Outcome(flushed(f16, plain.value),
+                              select(at_limit, plain.value & f16.sign_bit(), flushed(f16, plain.other)),
+                              plain.open)};
+    };
+  }
   declared.meaning = [meaning = declared.meaning, format = type.format](Terms x) {
     Term touches_subnormal = 0;
     for (Term& operand : x) {
@@ -26,8 +40,11 @@ Draft flushing(Draft op, Type type) {
     }
     const Outcome plain = meaning(x).front();
     // A result that rounds up to the smallest normal number may count as subnormal too.
-    const Term is_tiny = (magnitude(format, plain.value) <= format.min_normal()) & !is_zero(format, plain.value);
-    if (format == f32) return Outcomes{Outcome(plain.value, select(is_tiny, plain.value & format.sign_bit(), plain.other), plain.open)};
+    const Term is_tiny =
+        (magnitude(format, plain.value) <= format.min_normal()) & !is_zero(format, plain.value);
+    if (format == f32)
+      return Outcomes{
+          Outcome(plain.value, select(is_tiny, plain.value & format.sign_bit(), plain.other), plain.open)};
     return Outcomes{format == bf16 ? unspecified_if(touches_subnormal | is_tiny, plain) : plain};
   };
   return op;
@@ -35,34 +52,46 @@ Draft flushing(Draft op, Type type) {
 
 class FloatTable {
  public:
-  FloatTable(Table& table, Type type) : table_(table), type_(type), format_(type.format), suffix_("." + ir_suffix(type)) {}
+  FloatTable(Table& table, Type type)
+      : table_(table), type_(type), format_(type.format), suffix_("." + ir_suffix(type)) {}
 
   void declare_arithmetic() {
-    constexpr std::string_view rule = "the exact result, rounded once to nearest even (LangRef, floating-point semantics)";
+    constexpr std::string_view rule =
+        "the exact result, rounded once to nearest even (LangRef, floating-point semantics)";
     with_ftz("f{add,sub,mul,div}", rule, [&](const Form& f) {
       Draft op = instruction(rounded(f[0], type_), "f" + f[0]);
       // llc -fp-contract=fast fuses them even without the flag.
-      return Draft(op.selects(f[0] + "*." + name_of(format_) + "*", never_required).contractible(f[0] != "div"));
+      return Draft(
+          op.selects(f[0] + "*." + name_of(format_) + "*", never_required).contractible(f[0] != "div"));
     });
     with_ftz("{fma,sqrt}", rule, [&](const Form& f) { return intrinsic(f, rounded(f[0], type_)); });
     table_.ir("frem" + suffix_, "the exact remainder, with the sign of a (LangRef, frem)", [&](const Form&) {
       const auto traced = [format = format_](const Terms& x) { return traced_remainder(format, x[0], x[1]); };
-      return instruction(lanes(type_, {type_, type_}, [format = format_](const Terms& x) { return float_remainder(format, x[0], x[1]); })
-                             .traced(lanewise(type_, {type_, type_}, traced)), "frem");
+      return instruction(
+          lanes(type_, {type_, type_},
+                [format = format_](const Terms& x) { return float_remainder(format, x[0], x[1]); })
+              .traced(lanewise(type_, {type_, type_}, traced)),
+          "frem");
     });
-    table_.ir("{floor,ceil,trunc,rint,nearbyint,roundeven,round}" + suffix_, "a whole number, rounded as the name says (LangRef, llvm.floor to llvm.roundeven)", [&](const Form& f) {
-      using enum Rounding;
-      const Rounding rounding = f.pick({{"floor", down}, {"ceil", up}, {"trunc", toward_zero}, {"round", nearest_away}}, nearest_even);
-      return intrinsic(f, conversion({format_, format_, rounding, true}, type_, type_));
-    });
+    table_.ir("{floor,ceil,trunc,rint,nearbyint,roundeven,round}" + suffix_,
+              "a whole number, rounded as the name says (LangRef, llvm.floor to llvm.roundeven)",
+              [&](const Form& f) {
+                using enum Rounding;
+                const Rounding rounding =
+                    f.pick({{"floor", down}, {"ceil", up}, {"trunc", toward_zero}, {"round", nearest_away}},
+                           nearest_even);
+                return intrinsic(f, conversion({format_, format_, rounding, true}, type_, type_));
+              });
   }
 
   void declare_contraction() {
-    constexpr std::string_view rule = "either fused, or rounded after the multiply as well (LangRef, fast-math flags and llvm.fmuladd)";
+    constexpr std::string_view rule =
+        "either fused, or rounded after the multiply as well (LangRef, fast-math flags and llvm.fmuladd)";
     const std::string type = ir_type(type_);
     table_.ir("fmuladd" + suffix_, rule, [&](const Form& f) { return intrinsic(f, contraction(type_)); });
     table_.ir("contract" + suffix_, rule, [&](const Form&) {
-      return contraction(type_).code("%#p = fmul contract " + type + " $0, $1\n@0 = fadd contract " + type + " %#p, $2");
+      return contraction(type_).code("%#p = fmul contract " + type + " $0, $1\n@0 = fadd contract " + type +
+                                     " %#p, $2");
     });
     if (type_.lanes > 1) return;
     // The loop runs once, which the compiler cannot know, and the multiply can be hoisted out of it.
@@ -70,28 +99,38 @@ class FloatTable {
       Draft op = contraction(type_);
       op.op().declaration = "declare i32 @llvm.nvvm.read.ptx.sreg.ntid.y()";
       return Draft(op.code(replace_all(
-          "br label %#before\n#before:\n%#turns = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()\nbr label %#loop\n#loop:\n"
+          "br label %#before\n#before:\n%#turns = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()\nbr label "
+          "%#loop\n#loop:\n"
           "%#k = phi i32 [0, %#before], [%#next, %#loop]\n%#sum = phi TYPE [$2, %#before], [@0, %#loop]\n"
           "%#p = fmul contract TYPE $0, $1\n@0 = fadd contract TYPE %#p, %#sum\n%#next = add i32 %#k, 1\n"
-          "%#more = icmp ult i32 %#next, %#turns\nbr i1 %#more, label %#loop, label %#after\n#after:", "TYPE", type)));
+          "%#more = icmp ult i32 %#next, %#turns\nbr i1 %#more, label %#loop, label %#after\n#after:",
+          "TYPE", type)));
     });
   }
 
   void declare_signs() {
     const Format format = format_;
-    constexpr std::string_view rule = "only the sign bit changes, of a NaN too (LangRef, fneg, llvm.fabs and llvm.copysign)";
+    constexpr std::string_view rule =
+        "only the sign bit changes, of a NaN too (LangRef, fneg, llvm.fabs and llvm.copysign)";
     const auto as_instruction = [&](Outcome (*compute)(const FloatMode&, const Term&)) {
       return lanewise(type_, {type_}, [=](const Terms& x) { return compute({format}, x[0]); });
     };
     table_.ir("fneg" + suffix_, rule, [&](const Form&) {
-      return instruction(lanes(type_, {type_}, [=](const Terms& x) { return negated(format, x[0]); }).traced(as_instruction(float_negate)), "fneg");
+      return instruction(lanes(type_, {type_}, [=](const Terms& x) { return negated(format, x[0]); })
+                             .traced(as_instruction(float_negate)),
+                         "fneg");
     });
     table_.ir("fabs" + suffix_, rule, [&](const Form& f) {
-      return intrinsic(f, lanes(type_, {type_}, [=](const Terms& x) { return magnitude(format, x[0]); }).traced(as_instruction(float_abs)));
+      return intrinsic(f, lanes(type_, {type_}, [=](const Terms& x) {
+                            return magnitude(format, x[0]);
+                          }).traced(as_instruction(float_abs)));
     });
     table_.ir("copysign" + suffix_, rule, [&](const Form& f) {
       const auto copied = [=](const Terms& x) { return with_sign(format, x[0], sign_of(format, x[1])); };
-      return intrinsic(f, lanes(type_, {type_, type_}, copied).traced(lanewise(type_, {type_, type_}, [=](const Terms& x) { return any_nan(format, copied(x)); })));
+      return intrinsic(
+          f, lanes(type_, {type_, type_}, copied).traced(lanewise(type_, {type_, type_}, [=](const Terms& x) {
+            return any_nan(format, copied(x));
+          })));
     });
   }
 
@@ -100,29 +139,40 @@ class FloatTable {
     const auto selecting = [&](Draft op, const std::string& opcode) {
       return type_ == packed(f16, 2) ? Draft(op.selects(opcode + ".f16x2", 80)) : op;
     };
-    with_ftz("{min,max}num", "a quiet NaN loses; either zero may win (LangRef, llvm.minnum and llvm.maxnum)", [&](const Form& f) {
-      const auto meaning = [=, is_max = f[0] == "max"](const Terms& x) { return number_extremum(format, is_max, x[0], x[1]); };
-      return selecting(intrinsic(f, lanes(type_, {type_, type_}, meaning)), f[0]);
-    });
-    with_ftz("{min,max}imum", "a NaN wins; -0 is below +0 (LangRef, llvm.minimum and llvm.maximum)", [&](const Form& f) {
-      const auto meaning = [mode = Extremum{.format = format, .is_max = f[0] == "max", .keeps_nan = true}](const Terms& x) {
-        return any_nan(mode.format, float_extremum(mode, x).value);
-      };
-      return selecting(intrinsic(f, lanes(type_, {type_, type_}, meaning)), f[0] + ".NaN");
-    });
-    table_.ir("fcmp.{o,u}{eq,ne,lt,le,gt,ge}" + suffix_ + " fcmp.{ord,uno}{}" + suffix_, "only unordered ones hold for a NaN (LangRef, fcmp)", [&](const Form& f) {
-      const Relation relation = relation_named(f[1].empty() ? (f[0] == "ord" ? "num" : "nan") : f[1] + (f[0] == "u" ? "u" : ""));
-      return instruction(lanes(like(type_, pred), {type_, type_}, [=](const Terms& x) { return float_compare(format, relation, x[0], x[1]); }),
-                         "fcmp " + f[0] + f[1]);
-    });
+    with_ftz("{min,max}num", "a quiet NaN loses; either zero may win (LangRef, llvm.minnum and llvm.maxnum)",
+             [&](const Form& f) {
+               const auto meaning = [=, is_max = f[0] == "max"](const Terms& x) {
+                 return number_extremum(format, is_max, x[0], x[1]);
+               };
+               return selecting(intrinsic(f, lanes(type_, {type_, type_}, meaning)), f[0]);
+             });
+    with_ftz("{min,max}imum", "a NaN wins; -0 is below +0 (LangRef, llvm.minimum and llvm.maximum)",
+             [&](const Form& f) {
+               const auto meaning =
+                   [mode = Extremum{.format = format, .is_max = f[0] == "max", .keeps_nan = true}](
+                       const Terms& x) { return any_nan(mode.format, float_extremum(mode, x).value); };
+               return selecting(intrinsic(f, lanes(type_, {type_, type_}, meaning)), f[0] + ".NaN");
+             });
+    table_.ir("fcmp.{o,u}{eq,ne,lt,le,gt,ge}" + suffix_ + " fcmp.{ord,uno}{}" + suffix_,
+              "only unordered ones hold for a NaN (LangRef, fcmp)", [&](const Form& f) {
+                const Relation relation = relation_named(f[1].empty() ? (f[0] == "ord" ? "num" : "nan")
+                                                                      : f[1] + (f[0] == "u" ? "u" : ""));
+                return instruction(
+                    lanes(like(type_, pred), {type_, type_},
+                          [=](const Terms& x) { return float_compare(format, relation, x[0], x[1]); }),
+                    "fcmp " + f[0] + f[1]);
+              });
   }
 
  private:
-  Draft intrinsic(const Form& f, Draft op) const { return call(std::move(op), "llvm." + std::string(f.opcode()) + suffix_); }
+  Draft intrinsic(const Form& f, Draft op) const {
+    return call(std::move(op), "llvm." + std::string(f.opcode()) + suffix_);
+  }
 
   void with_ftz(const std::string& patterns, std::string_view rule, const Table::Definition& define) {
     table_.ir(patterns + suffix_, rule, define);
-    if (type_.lanes == 1) table_.ir(patterns + ".ftz" + suffix_, rule, [&](const Form& f) { return flushing(define(f), type_); });
+    if (type_.lanes == 1)
+      table_.ir(patterns + ".ftz" + suffix_, rule, [&](const Form& f) { return flushing(define(f), type_); });
   }
 
   Table& table_;

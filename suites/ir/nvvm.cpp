@@ -9,14 +9,18 @@ void called(Draft& op, const Form& f) {
   op.op().name.clear();
   op = call(op, "llvm." + f.name());
   op.library();
+  const Conversion to_nearest{op.op().operands.front().format, op.op().results.front().format};
+  if (f.has("rz") && !to_nearest.from.is_float())
+    op.traced(conversion(to_nearest, scalar(to_nearest.to), scalar(to_nearest.from)).op().meaning);
 }
 
 /// A dot product's operands are vectors to the generators, and i32 to LLVM.
 void dot_product(Draft& op, const std::string& callee, const std::string& selector) {
   Op& declared = op.op();
   declared.name.clear();
-  op.code("%#a = bitcast " + ir_type(declared.operands[0]) + " $0 to i32\n%#b = bitcast " + ir_type(declared.operands[1]) + " $1 to i32\n@0 = call i32 " +
-          callee + "(i32 %#a, i32 %#b, " + selector + "i32 $2)");
+  op.code("%#a = bitcast " + ir_type(declared.operands[0]) + " $0 to i32\n%#b = bitcast " +
+          ir_type(declared.operands[1]) + " $1 to i32\n@0 = call i32 " + callee + "(i32 %#a, i32 %#b, " +
+          selector + "i32 $2)");
   op.helpers("prmt.b32");
 }
 
@@ -27,25 +31,32 @@ void declare_dot_products(Table& table) {
     op.op().declaration = "declare i32 @llvm." + f.name() + "(i32, i32, i32)";
     op.op().first_llvm = first_release;
   });
-  table.ir_twins("nvvm.idp2a.{lo,hi}.{u,s}.{u,s}", "dp2a.{lo,hi}.{u32,s32}.{u32,s32}", [](Draft& op, const Form& f) {
-    const std::string function = "@llvm.nvvm.idp2a." + f[1] + "." + f[2];
-    dot_product(op, function, f.has("hi") ? "i1 true, " : "i1 false, ");
-    op.op().declaration = "declare i32 " + function + "(i32, i32, i1, i32)";
-    op.op().first_llvm = first_release;
-  });
-  table.ir_twins("asm.{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}", "{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}", [](Draft& op, const Form&) {
-    dot_product(op, "asm \"" + op.op().selection.instruction + R"( ${0}, ${1}, ${2}, ${3};", "=r,r,r,r")", "");
-  });
+  table.ir_twins("nvvm.idp2a.{lo,hi}.{u,s}.{u,s}", "dp2a.{lo,hi}.{u32,s32}.{u32,s32}",
+                 [](Draft& op, const Form& f) {
+                   const std::string function = "@llvm.nvvm.idp2a." + f[1] + "." + f[2];
+                   dot_product(op, function, f.has("hi") ? "i1 true, " : "i1 false, ");
+                   op.op().declaration = "declare i32 " + function + "(i32, i32, i1, i32)";
+                   op.op().first_llvm = first_release;
+                 });
+  table.ir_twins(
+      "asm.{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}", "{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}",
+      [](Draft& op, const Form&) {
+        dot_product(op, "asm \"" + op.op().selection.instruction + R"( ${0}, ${1}, ${2}, ${3};", "=r,r,r,r")",
+                    "");
+      });
 }
 
 }  // namespace
 
 void declare_nvvm(Catalog& catalog) {
   Table table(catalog, "ir_nvvm");
-  const auto declare = [&](const std::string& intrinsics, const std::string& instructions) { table.ir_twins("nvvm." + intrinsics, instructions, called); };
+  const auto declare = [&](const std::string& intrinsics, const std::string& instructions) {
+    table.ir_twins("nvvm." + intrinsics, instructions, called);
+  };
   const std::string modes = ".{rn,rz,rm,rp}";
   const std::string whole_modes = "cvt.{rni,rzi,rmi,rpi}";
-  declare("{add,mul,div,fma,rcp,sqrt}" + modes + "{.f,.ftz.f,.d}", "{add,mul,div,fma,rcp,sqrt}" + modes + "{.f32,.ftz.f32,.f64}");
+  declare("{add,mul,div,fma,rcp,sqrt}" + modes + "{.f,.ftz.f,.d}",
+          "{add,mul,div,fma,rcp,sqrt}" + modes + "{.f32,.ftz.f32,.f64}");
   declare("f{min,max}{.f,.ftz.f,.d}", "{min,max}{.f32,.ftz.f32,.f64}");
   declare("{floor,ceil,trunc}{.f,.ftz.f,.d}", "cvt.{rmi,rpi,rzi}{.f32.f32,.ftz.f32.f32,.f64.f64}");
   declare("saturate{.f,.ftz.f,.d}", "cvt{.sat.f32.f32,.ftz.sat.f32.f32,.sat.f64.f64}");

@@ -1,0 +1,38 @@
+// Expressions that released compilers get wrong, or that must never be rewritten.
+#include "suites/suites.hpp"
+
+namespace intrincheck::suites {
+
+std::vector<Program> regressions() {
+  constexpr std::array texts{
+      // An explicit rounding forbids fusing.
+      "add.rn.f16(mul.rn.f16(a,b),c)",
+      "add.rn.f32(mul.rn.f32(a,b),c)",
+      "add.rn.f64(mul.rn.f64(a,b),c)",
+      "__hadd_rn.f16(__hmul_rn.f16(a,b),c)",
+      "__hadd_rn.bf16(__hmul_rn.bf16(a,b),c)",
+      "__fadd_rn(__fmul_rn(a,b),c)",
+      "__dadd_rn(__dmul_rn(a,b),c)",
+      "nvvm.add.rn.f(nvvm.mul.rn.f(a,b),c)",
+      "nvvm.add.rn.d(nvvm.mul.rn.d(a,b),c)",
+      // ptxas loses the negation when it joins two maxima.
+      "max.s32(max.s32(a,neg.s32(a)),b)",
+      "__vimax3_s32(a,operator-.unary.s32(a),b)",
+      // ptxas widens a 16-bit result before it has wrapped.
+      "cvt.s32.s16(abs.s16(cvt.u16.u32(a)))",
+      "cvt.s32.s16(neg.s16(cvt.u16.u32(a)))",
+      "ssub.sat.i16(0x0,a)",
+      // ptxas drops a packed add whose result is narrowed.
+      "add.s16x2(cvt.u32.u16(cvt.u16.u32(add.s16x2(0x9,a))),a)",
+      // ptxas converts, where it should cut, the low byte of a bf16.
+      "cast.u8.u32(cast.s32.u16(__bfloat16_as_ushort(__float2bfloat16_rn(a))))",
+      // LLVM extracts the field without its sign.
+      "ashr.exact.i32(and.i32(a,0xfffff000),0x11)",
+  };
+  std::vector<Program> programs;
+  programs.reserve(texts.size());
+  for (const char* text : texts) programs.emplace_back(parse_expression(text, catalog(), all_paths()));
+  return programs;
+}
+
+}  // namespace intrincheck::suites
