@@ -113,7 +113,8 @@ Parts multiply(Parts a, Parts b) {
 void make_tie(Random& random, int precision, Parts& first, Parts& second) {
   const int length = random.between(2, precision);
   first.significand = pattern(random, length, 0) | 1U;
-  second.significand = pattern(random, std::min(precision + random.between(1, 2) - length, precision), 0) | 1U;
+  second.significand =
+      pattern(random, std::min(precision + random.between(1, 2) - length, precision), 0) | 1U;
 }
 
 /// A tie that only an addend far below it breaks. Rounding first to a wider format loses that addend.
@@ -123,7 +124,8 @@ void aim_double_rounding(Random& random, const InputSpec& spec, std::span<Bits> 
   Parts first{0, random.between(2, 7)};
   Parts second{0, random.between(2, 6)};
   make_tie(random, format.precision(), first, second);
-  const Parts addend{1, std::max(random.between(-5 * sum.precision(), -2 * sum.precision()), sum.min_exponent() - sum.fraction_bits)};
+  const Parts addend{1, std::max(random.between(-5 * sum.precision(), -2 * sum.precision()),
+                                 sum.min_exponent() - sum.fraction_bits)};
   values[0] = with_magnitude(format, values[0], compose(format, first));
   values[1] = with_magnitude(format, values[1], compose(format, second));
   values.back() = with_magnitude(sum, values.back(), compose(sum, addend));

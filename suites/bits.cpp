@@ -9,7 +9,8 @@ namespace {
 void declare_counts(Table& table) {
   table.ptx("popc.{b32,b64}", "the number of set bits (PTX ISA 9.7.1.14)", [](const Form& f) {
     return each_lane(scalar(u32), {f.type()},
-                     [width = f.type().width](const Terms& x) { return count_ones(x[0], width); }).assembles_to("POPC");
+                     [width = f.type().width](const Terms& x) { return count_ones(x[0], width); })
+        .assembles_to("POPC");
   });
   table.ptx("clz.{b32,b64}", "the number of leading zeros (PTX ISA 9.7.1.15)", [](const Form& f) {
     return each_lane(scalar(u32), {f.type()},
@@ -34,7 +35,8 @@ void declare_counts(Table& table) {
             });
   table.ptx("brev.{b32,b64}", "the bits in reverse order (PTX ISA 9.7.1.18)", [](const Form& f) {
     return each_lane(f.type(), {f.type()},
-                     [width = f.type().width](const Terms& x) { return reverse(x[0], width, 1); }).assembles_to("BREV");
+                     [width = f.type().width](const Terms& x) { return reverse(x[0], width, 1); })
+        .assembles_to("BREV");
   });
 
   table.twins("__{popc,popcll,clz,clzll,brev,brevll}", "{popc,clz,brev}.{b32,b64}");

@@ -17,7 +17,8 @@ void declare_dot(Catalog& catalog) {
               const Type sum = scalar(a.format.is_signed() || b.format.is_signed() ? s32 : u32);
               const int first = f.has("hi") ? 2 : 0;
               return whole(sum, {a, b, sum},
-                           [=](const Terms& x) { return dot_product(a, x[0], b, x[1], first, x[2]); }).assembles_to(lanes == 4 ? "IDP.4A*" : "IDP.2A*");
+                           [=](const Terms& x) { return dot_product(a, x[0], b, x[1], first, x[2]); })
+                  .assembles_to(lanes == 4 ? "IDP.4A*" : "IDP.2A*");
             });
 
   // CUDA has no builtin for the forms of mixed signedness.

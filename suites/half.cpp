@@ -126,7 +126,7 @@ void declare_arithmetic(Table& table, const Half& half) {
              [&](const Form&) { return whole(half.type, {half.type}, [](const Terms& x) { return x[0]; }); });
   table.cuda("h" + two + "{rint,trunc,floor,ceil}" + type,
              "the nearest whole number in that direction (CUDA Math API, half math)", [&](const Form& f) {
-               const std::string mode = f.pick<std::string>(
+               const auto mode = f.pick<std::string>(
                    {{"h" + two + "trunc", "rzi"}, {"h" + two + "floor", "rmi"}, {"h" + two + "ceil", "rpi"}},
                    "rni");
                const Format format = half.type.format;

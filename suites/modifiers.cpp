@@ -38,8 +38,11 @@ Draft extremum(const Form& form, Type type) {
   const Extremum mode{type.format,     form.opcode() == "max", form.has("ftz"),
                       form.has("NaN"), form.has("abs"),        form.has("xorsign")};
   const bool ternary = form.has("3") || (mode.absolute && !mode.xor_sign);
-  return each_lane(type, times(ternary ? 3 : 2, type), [mode](const Terms& x) { return float_extremum(mode, x); })
-      .assembles_to(type.format == f64 ? "" : std::string(type.format == f32 ? "FMNMX" : "HMNMX2") + (mode.keeps_nan ? "*.NAN*" : "*"));
+  return each_lane(type, times(ternary ? 3 : 2, type),
+                   [mode](const Terms& x) { return float_extremum(mode, x); })
+      .assembles_to(type.format == f64 ? ""
+                                       : std::string(type.format == f32 ? "FMNMX" : "HMNMX2") +
+                                             (mode.keeps_nan ? "*.NAN*" : "*"));
 }
 
 }  // namespace
@@ -95,12 +98,16 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
                      return arithmetic.compute(mode, x);
                    })
       .shape(arithmetic.shape)
-      .assembles_to(arithmetic.arity == 3 && (type.format.width > 16 || mode.rounding == Rounding::nearest_even) ? "*FMA*" : "")
+      .assembles_to(arithmetic.arity == 3 &&
+                            (type.format.width > 16 || mode.rounding == Rounding::nearest_even)
+                        ? "*FMA*"
+                        : "")
       .contractible(arithmetic.arity == 2 && !rounds_explicitly);
 }
 
 Draft contraction(Type type) {
-  Draft op = each_lane(type, times(3, type), [type](const Terms& x) { return contracted(type.format, x[0], x[1], x[2]); });
+  Draft op = each_lane(type, times(3, type),
+                       [type](const Terms& x) { return contracted(type.format, x[0], x[1], x[2]); });
   op.op().reports_fusion = true;
   return op.shape(Shape::fused).contractible();
 }

@@ -120,6 +120,9 @@ std::string_view header_for(Format format) {
   return format.width == 6 ? "cuda_fp6.h" : "cuda_fp4.h";
 }
 
+/// fp6, fp4 and e8m0 came with sm_100.
+std::string_view first_release_for(Format format) { return format == e4m3 || format == e5m2 ? "" : "12.8"; }
+
 /// A builtin that converts one or two values of `source`, and takes `settings` after them.
 Draft narrowing_builtin(const Form& f, const Source& source, Format to, const std::string& settings) {
   const int lanes = f.opcode().ends_with("x2") ? 2 : 1;
@@ -139,6 +142,7 @@ Draft narrowing_builtin(const Form& f, const Source& source, Format to, const st
       return from_float(x);
     });
   }
+  op.op().first_release = first_release_for(to);
   const bool takes_double2 = lanes == 2 && source.format == f64;
   return op.header(header_for(to))
       .code(takes_double2 ? "@0 = " + std::string(f.opcode()) + "(make_double2($1, $0), " + settings + ");"
@@ -188,9 +192,9 @@ void declare_widening_builtins(Table& table) {
     const bool is_scale = f.name().find("e8m0") != std::string::npos;
     const Format from = is_scale ? type_named("ue8m0").format : f.type().format;
     const Format to = is_scale ? bf16 : f16;
-    return lanes_converted({from, to}, packed(to, lanes), storage(from, lanes))
-        .header(header_for(from))
-        .code(call_with(f, {""}, is_scale ? "" : interpretation(from)));
+    Draft op = lanes_converted({from, to}, packed(to, lanes), storage(from, lanes));
+    op.op().first_release = first_release_for(from);
+    return op.header(header_for(from)).code(call_with(f, {""}, is_scale ? "" : interpretation(from)));
   };
   table.cuda(
       "__nv_cvt_fp8{_to_halfraw,x2_to_halfraw2}.{e4m3,e5m2} "

@@ -51,8 +51,7 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
 std::vector<std::pair<std::string_view, Path>> families() {
   std::vector<std::pair<std::string_view, Path>> found;
   for (const Op& op : catalog().ops()) {
-    if (std::find(found.rbegin(), found.rend(), std::pair(op.family, op.path)) == found.rend())
-      found.emplace_back(op.family, op.path);
+    if (std::ranges::count(found, std::pair(op.family, op.path)) == 0) found.emplace_back(op.family, op.path);
   }
   return found;
 }

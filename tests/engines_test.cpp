@@ -33,7 +33,8 @@ TEST_CASE("self.reference.engines-agree-on-every-op") {
   });
   std::erase(differing, "");
   CHECK(ops.size() > 7000);
-  CHECK(differing == std::vector<std::string>{});
+  CAPTURE(differing);
+  CHECK(differing.empty());
 }
 
 /// A term, beside its value in each of some cases.
@@ -122,7 +123,7 @@ TEST_CASE("self.reference.engines-sum-products-alike") {
   const Rows rows{.count = 1003, .first = 4321};
   Bits expected = 0;
   for (Bits i = rows.first; i < rows.first + rows.count; ++i)
-    expected += (i * 0x9e3779b1U & low_mask(32)) * (i * 77);
+    expected += ((i * 0x9e3779b1U) & low_mask(32)) * (i * 77);
   for (const Engine engine : available_engines())
     CHECK(formula.sum_products(rows, engine) == std::vector<Bits>{expected, 0, 679});
 }

@@ -129,14 +129,16 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .tier("full adds exhaustive and structured sweeps")
       .device()
       .seed()
-      .value("--bundle", a.bundle, "DIR", "Run the kernels of a bundle, and compile nothing").value("--ledger", a.ledger, "FILE", "Use this ledger in place of the shipped one")
+      .value("--bundle", a.bundle, "DIR", "Run the kernels of a bundle, and compile nothing")
+      .value("--ledger", a.ledger, "FILE", "Use this ledger in place of the shipped one")
       .known_issues()
       .reports()
       .tools();
   command("compile", "Compile ops and check instruction selection; needs no GPU")
       .patterns()
       .scope()
-      .tier("full compiles the sweep kernels too").value("-o,--output", a.output, "DIR", "Write a bundle, to run on another machine")
+      .tier("full compiles the sweep kernels too")
+      .value("-o,--output", a.output, "DIR", "Write a bundle, to run on another machine")
       .known_issues()
       .reports()
       .tools();

@@ -17,24 +17,33 @@ namespace {
 constexpr int format_version = 1;
 constexpr const char* manifest_name = "manifest.json";
 
-bool is_bundle_file(const fs::path& file) { return file.filename() == manifest_name || glob_matches("module-*.ptx", file.filename()) || glob_matches("module-*.cubin", file.filename()); }
+bool is_bundle_file(const fs::path& file) {
+  return file.filename() == manifest_name || glob_matches("module-*.ptx", file.filename()) ||
+         glob_matches("module-*.cubin", file.filename());
+}
 
 Json json_of(const Toolchain& toolchain) {
   Json stages = Json::array();
-  for (const Tool& tool : toolchain.stages) stages.push_back({{"tool", name_of(tool.kind)}, {"version", tool.version.text()}, {"flags", tool.flags}});
+  for (const Tool& tool : toolchain.stages)
+    stages.push_back({{"tool", name_of(tool.kind)}, {"version", tool.version.text()}, {"flags", tool.flags}});
   return stages;
 }
 
 class Reader {
  public:
-  Reader(const fs::path& directory, const Catalog& catalog, const std::function<bool(const Program&, Arch)>& wanted)
+  Reader(const fs::path& directory, const Catalog& catalog,
+         const std::function<bool(const Program&, Arch)>& wanted)
       : directory_(directory), catalog_(catalog), wanted_(wanted) {}
 
   Plan read(const Json& manifest) {
     for (const Json& stages : manifest.value("toolchains", Json::array())) {
       Toolchain& toolchain = plan_.toolchains.emplace_back();
       for (const Json& stage : stages) {
-        toolchain.stages.push_back({kind_of(stage), {}, Version::parse(stage.at("version").get<std::string>()).value_or(Version{}), stage.at("flags")});
+        toolchain.stages.push_back(
+            {kind_of(stage),
+             {},
+             Version::parse(stage.at("version").get<std::string>()).value_or(Version{}),
+             stage.at("flags")});
       }
       if (toolchain.stages.empty()) throw UserError("a toolchain has no stages");
     }
@@ -58,13 +67,15 @@ class Reader {
       if (number >= declared_) throw UserError(fmt::format("there is no toolchain {}", number));
       return plan_.toolchains[number];
     }
-    const Toolchain outside{{{.kind = ToolKind::external, .flags = {printable(entry.at("compiler").get<std::string>())}}}};
+    const Toolchain outside{
+        {{.kind = ToolKind::external, .flags = {printable(entry.at("compiler").get<std::string>())}}}};
     const auto found = std::ranges::find(plan_.toolchains, outside.label(), &Toolchain::label);
     return found != plan_.toolchains.end() ? *found : plan_.toolchains.emplace_back(outside);
   }
 
   Job* add_job(const Json& entry, const Json& name) {
-    const std::vector<Path> paths = entry.contains("path") ? std::vector{parse_path(entry.at("path").get<std::string>())} : all_paths();
+    const std::vector<Path> paths =
+        entry.contains("path") ? std::vector{parse_path(entry.at("path").get<std::string>())} : all_paths();
     Program program = program_named(name.get<std::string>(), catalog_, paths, std::nullopt);
     const Arch arch = parse_arch(entry.at("arch").get<std::string>());
     if (!wanted_(program, arch)) return nullptr;
@@ -75,16 +86,21 @@ class Reader {
   std::string contents(const Json& module, const std::string& key) const {
     if (!module.contains(key)) return "";
     const fs::path name = module.at(key).get<std::string>();
-    if (name.has_parent_path()) throw UserError(printable(name.string()) + " is not a file name within the bundle");
-    std::string bytes = key == "ptx" ? read_text(directory_ / name, ptx::max_source_bytes) : read_file(directory_ / name, 1024 * mebibyte);
-    if ((module.contains("toolchain") || module.contains(key + "_hash")) && module.at(key + "_hash") != hash_text(bytes)) {
+    if (name.has_parent_path())
+      throw UserError(printable(name.string()) + " is not a file name within the bundle");
+    std::string bytes = key == "ptx" ? read_text(directory_ / name, ptx::max_source_bytes)
+                                     : read_file(directory_ / name, 1024 * mebibyte);
+    if ((module.contains("toolchain") || module.contains(key + "_hash")) &&
+        module.at(key + "_hash") != hash_text(bytes)) {
       throw UserError(printable(name.string()) + " is damaged: its hash is not the manifest's");
     }
     return bytes;
   }
 
   void add_module(const Json& module) {
-    Batch batch{.request = {&toolchain_of(module), {parse_arch(module.at("arch").get<std::string>())}, module.value("sweeps", false)}};
+    Batch batch{.request = {&toolchain_of(module),
+                            {parse_arch(module.at("arch").get<std::string>())},
+                            module.value("sweeps", false)}};
     Unit unit;
     for (const Json& name : module.at("programs")) {
       unit.members.push_back(batch.jobs.size());
@@ -103,7 +119,10 @@ class Reader {
     Job* const job = add_job(entry, entry.at("program"));
     if (job == nullptr || job->done) return;
     if (!entry.contains("tool")) throw UserError(job->program->name() + " has no kernel");
-    plan_.batches.push_back({{job}, {job->toolchain}, Compiled{{}, {{0, kind_of(entry), printable(entry.at("diagnostic").get<std::string>(), 400)}}}});
+    plan_.batches.push_back(
+        {{job},
+         {job->toolchain},
+         Compiled{{}, {{0, kind_of(entry), printable(entry.at("diagnostic").get<std::string>(), 400)}}}});
   }
 
   const fs::path& directory_;
@@ -118,12 +137,15 @@ class Reader {
 BundleWriter::BundleWriter(fs::path directory) : directory_(std::move(directory)) {
   std::error_code error;
   fs::create_directories(directory_, error);
-  if (error) throw UserError(fmt::format("cannot create {}: {}", printable(directory_.string()), error.message()));
+  if (error)
+    throw UserError(fmt::format("cannot create {}: {}", printable(directory_.string()), error.message()));
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory_)) files.push_back(entry.path());
-  const bool has_modules = std::ranges::any_of(files, [](const fs::path& file) { return file.filename() != manifest_name; });
+  const bool has_modules =
+      std::ranges::any_of(files, [](const fs::path& file) { return file.filename() != manifest_name; });
   if (!std::ranges::all_of(files, is_bundle_file) || (!files.empty() && !has_modules)) {
-    throw UserError(printable(directory_.string()) + " holds other files; a bundle needs a folder of its own");
+    throw UserError(printable(directory_.string()) +
+                    " holds other files; a bundle needs a folder of its own");
   }
   for (const fs::path& file : files) fs::remove(file);
 }
@@ -131,7 +153,11 @@ BundleWriter::BundleWriter(fs::path directory) : directory_(std::move(directory)
 void BundleWriter::add(std::size_t number, const Batch& batch, const Compiled& compiled) {
   for (std::size_t u = 0; u < compiled.units.size(); ++u) {
     const Unit& unit = compiled.units[u];
-    StoredUnit stored{{}, batch.request, fmt::format("module-{:04}-{}", number, u), hash_text(unit.ptx), unit.cubin.empty() ? "" : hash_text(unit.cubin)};
+    StoredUnit stored{{},
+                      batch.request,
+                      fmt::format("module-{:04}-{}", number, u),
+                      hash_text(unit.ptx),
+                      unit.cubin.empty() ? "" : hash_text(unit.cubin)};
     for (const std::size_t member : unit.members) stored.jobs.push_back(batch.jobs[member]);
     write_file(directory_ / (stored.name + ".ptx"), unit.ptx);
     if (!unit.cubin.empty()) write_file(directory_ / (stored.name + ".cubin"), unit.cubin);
@@ -139,7 +165,8 @@ void BundleWriter::add(std::size_t number, const Batch& batch, const Compiled& c
     units_.emplace(stored.name, stored);
   }
   const std::scoped_lock lock(mutex_);
-  for (const Rejection& rejection : compiled.rejections) rejections_.emplace(batch.jobs[rejection.member], rejection);
+  for (const Rejection& rejection : compiled.rejections)
+    rejections_.emplace(batch.jobs[rejection.member], rejection);
 }
 
 void BundleWriter::finish(const Plan& plan) {
@@ -150,15 +177,19 @@ void BundleWriter::finish(const Plan& plan) {
     toolchains.push_back(json_of(toolchain));
   }
   const auto entry_for = [&](const Job& job) {
-    return Json{{"toolchain", numbers.at(job.toolchain)}, {"arch", name_of(job.arch)}, {"path", name_of(job.program->path())}};
+    return Json{{"toolchain", numbers.at(job.toolchain)},
+                {"arch", name_of(job.arch)},
+                {"path", name_of(job.program->path())}};
   };
 
   Json modules = Json::array();
   std::set<const Job*> has_kernel;
   for (const auto& [name, unit] : units_) {
     Json& module = modules.emplace_back(entry_for(*unit.jobs.front()));
-    module.update({{"sweeps", unit.request.with_sweeps}, {"ptx", name + ".ptx"}, {"ptx_hash", unit.ptx_hash}});
-    if (!unit.cubin_hash.empty()) module.update({{"cubin", name + ".cubin"}, {"cubin_hash", unit.cubin_hash}});
+    module.update(
+        {{"sweeps", unit.request.with_sweeps}, {"ptx", name + ".ptx"}, {"ptx_hash", unit.ptx_hash}});
+    if (!unit.cubin_hash.empty())
+      module.update({{"cubin", name + ".cubin"}, {"cubin_hash", unit.cubin_hash}});
     for (const Job* job : unit.jobs) module["programs"].push_back(job->program->name());
     has_kernel.insert(unit.jobs.begin(), unit.jobs.end());
   }
@@ -167,12 +198,17 @@ void BundleWriter::finish(const Plan& plan) {
     if (has_kernel.contains(&job)) continue;
     Json& entry = others.emplace_back(entry_for(job));
     entry["program"] = job.program->name();
-    if (const auto found = rejections_.find(&job); found != rejections_.end()) entry.update({{"tool", name_of(found->second.stage)}, {"diagnostic", found->second.diagnostic}});
+    if (const auto found = rejections_.find(&job); found != rejections_.end())
+      entry.update({{"tool", name_of(found->second.stage)}, {"diagnostic", found->second.diagnostic}});
   }
-  write_file(directory_ / manifest_name, laid_out({{"format_version", format_version}, {"toolchains", toolchains}, {"modules", modules}, {"others", others}}));
+  write_file(directory_ / manifest_name, laid_out({{"format_version", format_version},
+                                                   {"toolchains", toolchains},
+                                                   {"modules", modules},
+                                                   {"others", others}}));
 }
 
-Plan read_bundle(const fs::path& directory, const Catalog& catalog, const std::function<bool(const Program&, Arch)>& wanted) {
+Plan read_bundle(const fs::path& directory, const Catalog& catalog,
+                 const std::function<bool(const Program&, Arch)>& wanted) {
   std::optional<Plan> plan;
   read_json(directory / manifest_name, "bundle's manifest", format_version, [&](const Json& manifest) {
     try {
@@ -181,7 +217,8 @@ Plan read_bundle(const fs::path& directory, const Catalog& catalog, const std::f
       throw UserError(fmt::format("the bundle {}: {}", printable(directory.string()), error.what()));
     }
   });
-  if (plan->jobs.empty()) throw UserError("the bundle " + printable(directory.string()) + " holds none of the chosen programs");
+  if (plan->jobs.empty())
+    throw UserError("the bundle " + printable(directory.string()) + " holds none of the chosen programs");
   return std::move(*plan);
 }
 

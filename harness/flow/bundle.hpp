@@ -33,6 +33,7 @@ class BundleWriter {
 };
 
 /// A plan with the bundle's jobs that `wanted` accepts. Throws UserError if the bundle is damaged or not one.
-Plan read_bundle(const fs::path& directory, const Catalog& catalog, const std::function<bool(const Program&, Arch)>& wanted);
+Plan read_bundle(const fs::path& directory, const Catalog& catalog,
+                 const std::function<bool(const Program&, Arch)>& wanted);
 
 }  // namespace intrincheck

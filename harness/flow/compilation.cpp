@@ -75,8 +75,12 @@ void check_machine_code(Job& job, std::vector<std::string> opcodes, const Contex
   const Selection& wanted = job.program->op().selection;
   job.result.machine_code = std::move(opcodes);
   const auto is_wanted = [&](const std::string& opcode) { return glob_matches(wanted.machine, opcode); };
-  if (job.result.lowering != "native" || wanted.machine.empty() || std::ranges::any_of(job.result.machine_code, is_wanted)) return;
-  fail(job, context, Verdict::fail, Stage::ptxas, fmt::format("expected {} in the machine code, but it has {}", wanted.machine, fmt::join(job.result.machine_code, ", ")));
+  if (job.result.lowering != "native" || wanted.machine.empty() ||
+      std::ranges::any_of(job.result.machine_code, is_wanted))
+    return;
+  fail(job, context, Verdict::fail, Stage::ptxas,
+       fmt::format("expected {} in the machine code, but it has {}", wanted.machine,
+                   fmt::join(job.result.machine_code, ", ")));
 }
 
 void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
@@ -88,13 +92,15 @@ void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
     problem = std::string("the compiler's output cannot be read: ") + error.what();
   }
   std::map<std::string, std::vector<std::string>> opcodes;
-  if (context.disassembler && !unit.cubin.empty()) opcodes = machine_opcodes(*context.disassembler, unit.cubin, context.build);
+  if (context.disassembler && !unit.cubin.empty())
+    opcodes = machine_opcodes(*context.disassembler, unit.cubin, context.build);
   for (std::size_t position = 0; position < unit.members.size(); ++position) {
     Job* const job = batch.jobs.at(unit.members[position]);
     if (job == nullptr || job->done) continue;
     if (problem.empty()) {
       check_kernel(*job, module.find(kernel_name(position)), context);
-      if (const auto found = opcodes.find(kernel_name(position)); found != opcodes.end()) check_machine_code(*job, found->second, context);
+      if (const auto found = opcodes.find(kernel_name(position)); found != opcodes.end())
+        check_machine_code(*job, found->second, context);
     } else {
       fail(*job, context, Verdict::fail, Stage::undetermined, problem);
     }
@@ -130,7 +136,8 @@ void check_compilation(Plan& plan, const Context& context,
   // Only an assembler can refuse an instruction, and LLVM has no list of what a target lacks.
   for (Job& job : plan.jobs) {
     const bool is_assembled = job.toolchain->stages.back().kind != ToolKind::driver_jit;
-    if (!job.is_supported() && is_assembled && job.program->is_plain() && job.program->path() != Path::ir)
+    const bool is_absent = !job.program->targets().includes(job.arch) && job.compiler_obstacle().empty();
+    if (is_absent && is_assembled && job.program->is_plain() && job.program->path() != Path::ir)
       job.done = false;
   }
   make_batches(plan, context.tier == Tier::full);

@@ -59,7 +59,7 @@ Rows QuickInputs::get(const Program& program) {
   std::unique_lock lock(mutex_);
   Entry& entry = entries_[{spec, count, program.inputs()}];
   lock.unlock();
-  std::call_once(entry.made, [&] { 
+  std::call_once(entry.made, [&] {
     entry.columns = count == 0 ? quick_cases(spec, seed_) : Cases(spec, seed_, count / 2).take(count);
     narrow_wide_counts(entry.columns, program.inputs());
   });
@@ -67,7 +67,9 @@ Rows QuickInputs::get(const Program& program) {
 }
 
 Columns run_cases(Module& module, std::size_t position, const Program& program, const Rows& inputs) {
-  const auto any_wide = [](const std::vector<Type>& types) { return std::ranges::any_of(types, [](Type type) { return type.words() > 1; }); };
+  const auto any_wide = [](const std::vector<Type>& types) {
+    return std::ranges::any_of(types, [](Type type) { return type.words() > 1; });
+  };
   const Columns together = any_wide(program.inputs()) ? regrouped(inputs, program.inputs(), true) : Columns{};
   Columns results = module.run(position, program, together.empty() ? inputs : rows_of(together));
   return any_wide(program.results()) ? regrouped(rows_of(results), program.results(), false) : results;

@@ -26,7 +26,8 @@ class QuickInputs {
   std::map<std::tuple<InputSpec, std::size_t, std::vector<Type>>, Entry> entries_;
 };
 
-/// Runs a program's kernel on columns of words. In the kernel's buffers the words of a wide value lie together.
+/// Runs a program's kernel on columns of words. In the kernel's buffers the words of a wide value lie
+/// together.
 Columns run_cases(Module& module, std::size_t position, const Program& program, const Rows& inputs);
 
 }  // namespace intrincheck

@@ -19,8 +19,9 @@ bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(
 /// The name before the parenthesis at this position.
 std::string_view name_before(std::string_view text, std::size_t parenthesis) {
   const std::string_view before = trim(text.substr(0, parenthesis));
-  const auto start = std::find_if_not(before.rbegin(), before.rend(), is_name_character);
-  return before.substr(before.rend() - start);
+  std::size_t start = before.size();
+  while (start > 0 && is_name_character(before[start - 1])) --start;
+  return before.substr(start);
 }
 
 /// The function that a piece of a header begins by declaring, if it does.

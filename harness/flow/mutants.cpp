@@ -81,6 +81,28 @@ Mutant with_halves_swapped(const Op& op, std::size_t i) {
                                });
 }
 
+std::vector<std::function<Mutant()>> faults_for(const Op* op,
+                                                const std::multimap<std::string, const Op*>& by_stem) {
+  std::vector<std::function<Mutant()>> choices;
+  std::set<const Op*> seen{op};
+  for (const std::string& stem : stems_of(*op)) {
+    for (auto [entry, end] = by_stem.equal_range(stem); entry != end; ++entry) {
+      const Op* other = entry->second;
+      if (interchangeable(*op, *other) && seen.insert(other).second)
+        choices.emplace_back([=] { return with_code_of(*op, *other); });
+    }
+  }
+  for (std::size_t j = 0; j < op->operands.size(); ++j) {
+    if (op->operands[j].lanes > 1 && op->operands[j].width == 32)
+      choices.emplace_back([=] { return with_halves_swapped(*op, j); });
+    for (std::size_t i = 0; i < j; ++i) {
+      if (op->operands[i] == op->operands[j])
+        choices.emplace_back([=] { return with_operands_swapped(*op, i, j); });
+    }
+  }
+  return choices;
+}
+
 }  // namespace
 
 std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch,
@@ -94,23 +116,7 @@ std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& c
   std::deque<Mutant> mutants;
   for (const Op* op : ops) {
     if (op->path == Path::ir || !op->targets.includes(arch)) continue;
-    std::vector<std::function<Mutant()>> choices;
-    std::set<const Op*> seen{op};
-    for (const std::string& stem : stems_of(*op)) {
-      for (auto [entry, end] = by_stem.equal_range(stem); entry != end; ++entry) {
-        const Op* other = entry->second;
-        if (interchangeable(*op, *other) && seen.insert(other).second)
-          choices.emplace_back([=] { return with_code_of(*op, *other); });
-      }
-    }
-    for (std::size_t j = 0; j < op->operands.size(); ++j) {
-      if (op->operands[j].lanes > 1 && op->operands[j].width == 32)
-        choices.emplace_back([=] { return with_halves_swapped(*op, j); });
-      for (std::size_t i = 0; i < j; ++i) {
-        if (op->operands[i] == op->operands[j])
-          choices.emplace_back([=] { return with_operands_swapped(*op, i, j); });
-      }
-    }
+    std::vector<std::function<Mutant()>> choices = faults_for(op, by_stem);
     Random random(seed, hash64(op->id));
     for (std::size_t taken = 0; taken < choices.size() && (per_op == 0 || taken < per_op); ++taken) {
       std::swap(choices[taken], choices[taken + random.below(choices.size() - taken)]);

@@ -17,11 +17,16 @@ constexpr std::size_t max_llvm_batch = 64;
 }  // namespace
 
 std::string Job::obstacle() const {
-  if (!program->targets().includes(arch)) return program->targets().requirement();
-  const Tool* llc = toolchain->find(ToolKind::llc);
+  return program->targets().includes(arch) ? compiler_obstacle() : program->targets().requirement();
+}
+
+std::string Job::compiler_obstacle() const {
+  const Tool& front = toolchain->stages.front();
+  if (front.kind == ToolKind::clang || front.kind == ToolKind::external) return "";
   for (const Op* op : program->ops()) {
-    if (llc != nullptr && llc->version.major() < op->first_llvm)
-      return "needs LLVM " + std::to_string(op->first_llvm) + " or later";
+    const auto first = Version::parse(op->first_release);
+    if (first && front.version.compare(*first) < 0)
+      return (op->path == Path::ir ? "needs LLVM " : "needs CUDA ") + first->text() + " or later";
   }
   return "";
 }

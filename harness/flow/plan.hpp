@@ -19,6 +19,7 @@ struct Job {
 
   /// Why its target or its compiler lacks it; empty if both have it.
   std::string obstacle() const;
+  std::string compiler_obstacle() const;
   bool is_supported() const { return obstacle().empty(); }
 };
 
@@ -33,7 +34,7 @@ struct Batch {
 /// Jobs point into it, so it moves but does not copy.
 struct Plan {
   Plan() = default;
-  Plan(Plan&&) = default;
+  Plan(Plan&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque allocates.
   Plan& operator=(Plan&&) = default;
   ~Plan() = default;
 

@@ -27,6 +27,19 @@ struct Group {
 
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
+/// The words of a value of more than 64 bits. For any other, names what is wrong with it.
+std::vector<Bits> wide_value(std::string_view word, Type type, bool is_result) {
+  auto words = word.size() == 1 && word[0] >= '0' && word[0] <= '9' ? parse_hex("0x" + std::string(word))
+                                                                    : parse_hex(word);
+  if (!words) throw UserError(fmt::format("'{}' is not a bit pattern such as 0x3c00", printable(word, 40)));
+  if (type.words() == 1 || std::cmp_greater(words->size(), type.words())) {
+    throw UserError(fmt::format("{} is too wide for {} of {}", printable(word, 40),
+                                is_result ? "a result" : "an operand", counted(type.width, "bit")));
+  }
+  words->resize(type.words());
+  return *words;
+}
+
 class Reader {
  public:
   Reader(const Catalog& catalog, std::span<const Path> paths) : catalog_(catalog), paths_(paths) {}
@@ -108,18 +121,7 @@ class Reader {
           continue;
         }
       }
-      auto wide = parse_hex(word);
-      if (!wide && (word.size() > 1 || word[0] < '0' || word[0] > '9')) {
-        throw UserError(fmt::format("'{}' is not a bit pattern such as 0x3c00", printable(word, 40)));
-      }
-      if (!wide) wide = {static_cast<Bits>(word[0] - '0')};
-      if (type.words() == 1 || std::cmp_greater(wide->size(), type.words())) {
-        throw UserError(fmt::format("{} is too wide for {} of {} bit{}", printable(word, 40),
-                                    are_results ? "a result" : "an operand", type.width,
-                                    type.width == 1 ? "" : "s"));
-      }
-      wide->resize(type.words());
-      for (const Bits part : *wide) columns[column++].push_back(part);
+      for (const Bits part : wide_value(word, type, are_results)) columns[column++].push_back(part);
     }
   }
 

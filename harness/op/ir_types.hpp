@@ -25,7 +25,8 @@ inline std::string ir_type(Type type) {
 
 /// "v4i8", "f16": the suffix of an intrinsic, and of an op's name.
 inline std::string ir_suffix(Type type) {
-  const std::string lane = type.format.is_float() ? name_of(type.format) : "i" + std::to_string(type.format.width);
+  const std::string lane =
+      type.format.is_float() ? name_of(type.format) : "i" + std::to_string(type.format.width);
   return type.lanes == 1 ? lane : "v" + std::to_string(type.lanes) + lane;
 }
 

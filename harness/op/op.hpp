@@ -55,12 +55,13 @@ struct Op {
   std::string code;
   /// The CUDA header that the code needs beyond those of its types, or on the ir path "libdevice".
   std::string_view header;
-  /// On the ir path: the function that it calls, the kernel's attributes, and the first release that has it.
+  /// On the ir path: the function that it calls, and the kernel's attributes.
   /// There, # in the code makes a name unique, and &0 and &out are the addresses of operand 0 and the result.
   std::string declaration;
   std::string_view attributes;
-  int first_llvm = 0;
   Targets targets;
+  /// The first release that has it: of LLVM on the ir path, and of CUDA on the others.
+  std::string_view first_release;
   Selection selection;
   /// An operand that must be a constant, and is tested at each of its values; or -1.
   int immediate = -1;

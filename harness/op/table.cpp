@@ -121,6 +121,8 @@ void Table::add(Op op, Path path, const Form& form) {
   op.path = path;
   op.id = form.name();
   op.family = family_;
+  // CUDA got sm_100 and its forms with this release.
+  if (path != Path::ir && op.first_release.empty() && op.targets.first >= sm(100)) op.first_release = "12.8";
   if (op.name.empty()) op.name = op.id;
   if (op.code.empty()) op.code = default_code(op, form);
   catalog_.add(std::move(op));
@@ -144,7 +146,8 @@ void Table::add_each(Path path, std::string_view patterns, std::string_view rule
   }
 }
 
-void Table::add_twins(Path path, std::string_view patterns, std::string_view instructions, const Adjustment& adjust) {
+void Table::add_twins(Path path, std::string_view patterns, std::string_view instructions,
+                      const Adjustment& adjust) {
   const std::vector<Form> names = expand(patterns);
   const std::vector<Form> forms = expand(instructions);
   if (names.size() != forms.size()) throw std::logic_error(std::string(patterns) + " does not pair off");
@@ -158,11 +161,19 @@ void Table::add_twins(Path path, std::string_view patterns, std::string_view ins
   }
 }
 
-void Table::cuda(std::string_view patterns, std::string_view rule, const Definition& define) { add_each(Path::builtin, patterns, rule, define); }
-void Table::ir(std::string_view patterns, std::string_view rule, const Definition& define) { add_each(Path::ir, patterns, rule, define); }
+void Table::cuda(std::string_view patterns, std::string_view rule, const Definition& define) {
+  add_each(Path::builtin, patterns, rule, define);
+}
+void Table::ir(std::string_view patterns, std::string_view rule, const Definition& define) {
+  add_each(Path::ir, patterns, rule, define);
+}
 
-void Table::twins(std::string_view builtins, std::string_view instructions, const Adjustment& adjust) { add_twins(Path::builtin, builtins, instructions, adjust); }
+void Table::twins(std::string_view builtins, std::string_view instructions, const Adjustment& adjust) {
+  add_twins(Path::builtin, builtins, instructions, adjust);
+}
 
-void Table::ir_twins(std::string_view intrinsics, std::string_view instructions, const Adjustment& adjust) { add_twins(Path::ir, intrinsics, instructions, adjust); }
+void Table::ir_twins(std::string_view intrinsics, std::string_view instructions, const Adjustment& adjust) {
+  add_twins(Path::ir, intrinsics, instructions, adjust);
+}
 
 }  // namespace intrincheck

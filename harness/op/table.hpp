@@ -69,7 +69,8 @@ class Table {
  private:
   void add(Op op, Path path, const Form& form);
   void add_each(Path path, std::string_view patterns, std::string_view rule, const Definition& define);
-  void add_twins(Path path, std::string_view patterns, std::string_view instructions, const Adjustment& adjust);
+  void add_twins(Path path, std::string_view patterns, std::string_view instructions,
+                 const Adjustment& adjust);
 
   Catalog& catalog_;
   std::string_view family_;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 #include <optional>
+#include <ranges>
 
 #include "harness/ptx/lexer.hpp"
 #include "harness/ptx/syntax.hpp"
@@ -179,12 +180,12 @@ class Parser {
 
   std::optional<std::size_t> look_up(std::string_view name) {
     const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-      if (const auto found = scope->names.find(name); found != scope->names.end()) return found->second;
-      const auto range = scope->ranges.find(stem);
-      if (range == scope->ranges.end() || stem == name) continue;
+    for (Scope& scope : std::views::reverse(scopes_)) {
+      if (const auto found = scope.names.find(name); found != scope.names.end()) return found->second;
+      const auto range = scope.ranges.find(stem);
+      if (range == scope.ranges.end() || stem == name) continue;
       function_.variables.push_back({std::string(name), Space::reg, range->second.bits});
-      return scope->names[name] = function_.variables.size() - 1;
+      return scope.names[name] = function_.variables.size() - 1;
     }
     return std::nullopt;
   }

@@ -122,7 +122,8 @@ class Splitter {
   Source emit(const Members& members) const {
     std::vector<const Program*> chosen;
     for (const std::size_t member : members) chosen.push_back(programs_[member]);
-    return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen) : emit_cuda(chosen, request_.with_sweeps);
+    return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen)
+                                                  : emit_cuda(chosen, request_.with_sweeps);
   }
 
   void require_working_toolchain() {

@@ -9,12 +9,15 @@
 namespace intrincheck {
 namespace {
 
-std::string listing_of(const fs::path& disassembler, const std::string& cubin, const BuildSettings& settings) {
+std::string listing_of(const fs::path& disassembler, const std::string& cubin,
+                       const BuildSettings& settings) {
   const std::string key = "sass " + disassembler.string() + hash_text(cubin);
   if (const auto kept = settings.cache.get(key); kept && kept->size() == 1) return kept->front();
   const ScratchDirectory scratch;
   write_file(scratch / "module.cubin", cubin);
-  const Finished finished = run_process({disassembler, disassembler.filename() == "nvdisasm" ? "-c" : "-sass", scratch / "module.cubin"}, settings.time_limit);
+  const Finished finished = run_process(
+      {disassembler, disassembler.filename() == "nvdisasm" ? "-c" : "-sass", scratch / "module.cubin"},
+      settings.time_limit);
   if (!finished.succeeded()) return "";
   settings.cache.put(key, {finished.output});
   return finished.output;
@@ -27,7 +30,9 @@ std::optional<fs::path> find_disassembler() {
   return preferred ? preferred : find_cuda_program("cuobjdump");
 }
 
-std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& disassembler, const std::string& cubin, const BuildSettings& settings) {
+std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& disassembler,
+                                                                const std::string& cubin,
+                                                                const BuildSettings& settings) {
   const std::string listing = listing_of(disassembler, cubin, settings);
   std::map<std::string, std::vector<std::string>> kernels;
   std::vector<std::string>* opcodes = nullptr;
@@ -37,7 +42,8 @@ std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& 
     if (words[0].starts_with(".text.")) opcodes = &kernels[std::string(words[0].substr(6))];
     if (words[0] == "Function" && words.size() == 2) opcodes = &kernels[std::string(words[1])];
     // "/*0040*/ @P0 IDP.4A.S8.U8 R2, R3 ;"
-    if (opcodes == nullptr || words.size() < 2 || !glob_matches("/\\*????*\\*/", std::string(words[0]))) continue;
+    if (opcodes == nullptr || words.size() < 2 || !glob_matches("/\\*????*\\*/", std::string(words[0])))
+      continue;
     const std::string_view opcode = words[1].starts_with('@') && words.size() > 2 ? words[2] : words[1];
     if (std::ranges::find(*opcodes, opcode) == opcodes->end()) opcodes->emplace_back(opcode);
   }

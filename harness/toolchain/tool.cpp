@@ -122,7 +122,7 @@ std::vector<fs::path> cuda_roots() {
 
 fs::path cuda_include_directory(const fs::path& tool) {
   std::vector<fs::path> roots = cuda_roots();
-  roots.insert(roots.begin(), tool.parent_path().parent_path());
+  if (!tool.empty()) roots.insert(roots.begin(), tool.parent_path().parent_path());
   roots.emplace_back("/usr");
   for (const fs::path& root : roots) {
     for (const char* folder : {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"}) {
@@ -143,7 +143,9 @@ std::optional<fs::path> find_cuda_program(const std::string& name) {
 std::optional<fs::path> find_beside(const Tool& llc, std::string_view name) {
   for (const fs::path& program : {llc.path, fs::canonical(llc.path)}) {
     if (!contains(program.filename().string(), "llc")) continue;
-    if (auto found = find_program(program.parent_path() / replace_all(program.filename().string(), "llc", name))) return found;
+    if (auto found =
+            find_program(program.parent_path() / replace_all(program.filename().string(), "llc", name)))
+      return found;
   }
   return std::nullopt;
 }

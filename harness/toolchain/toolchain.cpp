@@ -170,7 +170,7 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
       continue;
     }
     const bool is_last = &tool == &toolchain.stages.back();
-    const bool makes_cubin = is_last && !(settings.check_only && tool.kind == ToolKind::ptxas);
+    const bool makes_cubin = is_last && (!settings.check_only || tool.kind != ToolKind::ptxas);
     StageOutput output = run_stage(tool, invocation_for(tool, target, makes_cubin), text, settings);
     if (tool.kind != ToolKind::ptxas && tool.kind != ToolKind::opt) result.ptx = output.text;
     if (!output.succeeded) {

@@ -1,5 +1,7 @@
 #include "reference/ops/floating.hpp"
 
+#include <ranges>
+
 namespace intrincheck {
 namespace {
 
@@ -8,8 +10,8 @@ namespace {
 Term observed_nan(Format format, const Terms& sources) {
   if (format != f64) return format.canonical_nan();
   Term nan = format.sign_bit() | format.overflow() | format.quiet_bit();
-  for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
-    nan = select(is_nan(format, *source), *source | format.quiet_bit(), nan);
+  for (const Term& source : std::views::reverse(sources)) {
+    nan = select(is_nan(format, source), source | format.quiet_bit(), nan);
   }
   return nan;
 }

@@ -6,14 +6,17 @@ Outcome float_remainder(Format format, const Term& a, const Term& b) {
   const auto binade = [&](const Term& x) { return max(magnitude(format, x) >> format.fraction_bits, 1) - 1; };
   const Term lower = min(binade(a), binade(b));
   const auto scaled = [&](const Term& x) {
-    return field(magnitude(format, x) - (binade(x) << format.fraction_bits), 0, format.precision()) << max(binade(x) - lower, 0);
+    return field(magnitude(format, x) - (binade(x) << format.fraction_bits), 0, format.precision())
+           << max(binade(x) - lower, 0);
   };
   const Term divisor = max(scaled(b), 1);
   // It is below both operands, and one of them was not scaled.
   const Term rest = field(scaled(a) - (quotient(scaled(a), divisor) * divisor), 0, format.precision());
-  const Term size = Term::step(Opcode::integer_to_float, {.to = format}, {rest, lower + (format.min_exponent() - format.fraction_bits)});
+  const Term size = Term::step(Opcode::integer_to_float, {.to = format},
+                               {rest, lower + (format.min_exponent() - format.fraction_bits)});
   const Term invalid = (!is_finite(format, a)) | is_nan(format, b) | is_zero(format, b);
-  return any_nan(format, select(invalid, format.canonical_nan(), with_sign(format, size, sign_of(format, a))));
+  return any_nan(format,
+                 select(invalid, format.canonical_nan(), with_sign(format, size, sign_of(format, a))));
 }
 
 Outcome contracted(Format format, const Term& a, const Term& b, const Term& c) {
@@ -21,14 +24,16 @@ Outcome contracted(Format format, const Term& a, const Term& b, const Term& c) {
   const Term unfused = float_add({format}, float_multiply({format}, a, b).value, c).value;
   // A product that overflows can make only the unfused result a NaN, whose bits would be anyone's guess.
   const Term is_fused_nan = is_nan(format, fused.value);
-  return unspecified_if(is_nan(format, unfused) ^ is_fused_nan, {fused.value, select(is_fused_nan, fused.value, unfused), fused.open});
+  return unspecified_if(is_nan(format, unfused) ^ is_fused_nan,
+                        {fused.value, select(is_fused_nan, fused.value, unfused), fused.open});
 }
 
 Outcome number_extremum(Format format, bool is_max, const Term& a, const Term& b) {
   const auto signals = [&](const Term& x) { return is_nan(format, x) & ((x & format.quiet_bit()) == 0); };
   const Outcome best = float_extremum({.format = format, .is_max = is_max}, {a, b});
   const Term both_zero = is_zero(format, a) & is_zero(format, b);
-  return unspecified_if(signals(a) | signals(b), {best.value, select(both_zero, a ^ b ^ best.value, best.value), best.open});
+  return unspecified_if(signals(a) | signals(b),
+                        {best.value, select(both_zero, a ^ b ^ best.value, best.value), best.open});
 }
 
 }  // namespace intrincheck

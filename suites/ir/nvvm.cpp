@@ -25,18 +25,18 @@ void dot_product(Draft& op, const std::string& callee, const std::string& select
 }
 
 void declare_dot_products(Table& table) {
-  constexpr int first_release = 20;
+  static constexpr std::string_view first_release = "20";
   table.ir_twins("nvvm.idp4a.{u,s}.{u,s}", "dp4a.{u32,s32}.{u32,s32}", [](Draft& op, const Form& f) {
     dot_product(op, "@llvm." + f.name(), "");
     op.op().declaration = "declare i32 @llvm." + f.name() + "(i32, i32, i32)";
-    op.op().first_llvm = first_release;
+    op.op().first_release = first_release;
   });
   table.ir_twins("nvvm.idp2a.{lo,hi}.{u,s}.{u,s}", "dp2a.{lo,hi}.{u32,s32}.{u32,s32}",
                  [](Draft& op, const Form& f) {
                    const std::string function = "@llvm.nvvm.idp2a." + f[1] + "." + f[2];
                    dot_product(op, function, f.has("hi") ? "i1 true, " : "i1 false, ");
                    op.op().declaration = "declare i32 " + function + "(i32, i32, i1, i32)";
-                   op.op().first_llvm = first_release;
+                   op.op().first_release = first_release;
                  });
   table.ir_twins(
       "asm.{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}", "{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}",

@@ -33,7 +33,8 @@ Draft call(Draft op, const std::string& function, const std::string& more) {
   declared.declaration = "declare " + result + " @" + function + "(" + parameters + ")";
   const std::string called = " = call " + result + " @" + function + "(" + arguments + ")";
   if (!is_pair) return op.code("@0" + called);
-  return op.code("%#pair" + called + "\n@0 = extractvalue " + result + " %#pair, 0\n@1 = extractvalue " + result + " %#pair, 1");
+  return op.code("%#pair" + called + "\n@0 = extractvalue " + result + " %#pair, 0\n@1 = extractvalue " +
+                 result + " %#pair, 1");
 }
 
 }  // namespace intrincheck::suites::ir

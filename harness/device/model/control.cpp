@@ -82,7 +82,7 @@ void Machine::run(Frame& frame, Threads threads) {
       return;
     }
     const auto middle = there.insert(there.end(), sent.begin(), sent.end());
-    std::inplace_merge(there.begin(), middle, there.end());
+    std::ranges::inplace_merge(there, middle);
   };
   send(0, std::move(threads));
 
