@@ -1,10 +1,11 @@
 # The declaration types, which are all that a suite may use.
 intrincheck_library(intrincheck_op
-  op/arch.cpp op/catalog.cpp op/form.cpp op/op.cpp op/program.cpp op/program_text.cpp op/table.cpp support/text.cpp)
+  op/arch.cpp op/catalog.cpp op/form.cpp op/op.cpp op/program.cpp op/program_text.cpp op/surroundings.cpp op/table.cpp
+  support/text.cpp)
 target_link_libraries(intrincheck_op PUBLIC intrincheck_generators fmt::fmt)
 
 file(GLOB_RECURSE stage_sources CONFIGURE_DEPENDS
-  device/*.cpp emit/*.cpp flow/*.cpp judge/*.cpp ptx/*.cpp report/*.cpp support/*.cpp toolchain/*.cpp)
+  device/*.cpp emit/*.cpp flow/*.cpp judge/*.cpp ptx/*.cpp report/*.cpp search/*.cpp support/*.cpp toolchain/*.cpp)
 list(FILTER stage_sources EXCLUDE REGEX "/(support/text|nvrtc_main)\\.cpp$")
 intrincheck_library(intrincheck_harness ${stage_sources})
 target_link_libraries(intrincheck_harness

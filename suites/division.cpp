@@ -33,7 +33,7 @@ Draft cpp_operator(const Form& f) {
 }  // namespace
 
 void declare_division(Catalog& catalog) {
-  Table table(catalog, "div");
+  Table table(catalog, "div", Chaining::rarely);
   table.ptx("div.{u16,u32,u64,s16,s32,s64}",
             "a / b rounded toward zero and wrapped; unspecified for b = 0 (PTX ISA 9.7.1.8)", instruction);
   table.ptx(

@@ -98,6 +98,7 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
                      return arithmetic.compute(mode, x);
                    })
       .shape(arithmetic.shape)
+      .chained(arithmetic.shape == Shape::quotient || arithmetic.shape == Shape::root || form.opcode() == "rcp" ? Chaining::rarely : Chaining::often)
       .assembles_to(arithmetic.arity == 3 &&
                             (type.format.width > 16 || mode.rounding == Rounding::nearest_even)
                         ? "*FMA*"
@@ -109,7 +110,7 @@ Draft contraction(Type type) {
   Draft op = each_lane(type, times(3, type),
                        [type](const Terms& x) { return contracted(type.format, x[0], x[1], x[2]); });
   op.op().reports_fusion = true;
-  return op.shape(Shape::fused).contractible();
+  return op.shape(Shape::fused).contractible().chained(Chaining::never);
 }
 
 Draft conversion(const Conversion& mode, Type result, Type operand) {

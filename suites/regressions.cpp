@@ -26,12 +26,13 @@ std::vector<Program> regressions() {
       "add.s16x2(cvt.u32.u16(cvt.u16.u32(add.s16x2(0x9,a))),a)",
       // ptxas converts, where it should cut, the low byte of a bf16.
       "cast.u8.u32(cast.s32.u16(__bfloat16_as_ushort(__float2bfloat16_rn(a))))",
+      "cvt.rn.bf16.f32(a)@byte-stores",
       // LLVM extracts the field without its sign.
       "ashr.exact.i32(and.i32(a,0xfffff000),0x11)",
   };
   std::vector<Program> programs;
   programs.reserve(texts.size());
-  for (const char* text : texts) programs.emplace_back(parse_expression(text, catalog(), all_paths()));
+  for (const char* text : texts) programs.push_back(program_named(text, catalog(), all_paths()));
   return programs;
 }
 

@@ -28,10 +28,10 @@ std::vector<Program> select_programs(std::span<const std::string> patterns, std:
   std::vector<Program> programs;
   std::vector<std::string> names;
   for (const std::string& pattern : patterns) {
-    if (pattern.find('(') == std::string::npos) {
+    if (pattern.find_first_of("(@") == std::string::npos) {
       names.push_back(pattern);
     } else {
-      programs.emplace_back(parse_expression(pattern, catalog(), paths));
+      programs.push_back(program_named(pattern, catalog(), paths));
     }
   }
   if (names.empty() && !patterns.empty()) return programs;

@@ -138,7 +138,7 @@ void declare_video(Catalog& catalog) {
   const std::string three = two + ".{u32,s32}";
   const std::string relations = ".{eq,ne,lt,le,gt,ge}";
 
-  Table scalars(catalog, "video_scalar");
+  Table scalars(catalog, "video_scalar", Chaining::rarely);
   constexpr std::string_view scalar_rule =
       "the operation on 33-bit values, clamped with .sat, then combined with or merged into c (PTX ISA "
       "9.7.18.1)";
@@ -157,7 +157,7 @@ void declare_video(Catalog& catalog) {
       "vmad.s32.{s32.u32,u32.u32}{,.sat.shr7}/{w.h0.b1.w,w.nb3.h1.w,w.b2.nb0.w,w.nh1.nb2.w,w.b1.h0.nw}",
       mad_rule, mad_form);
 
-  Table simd(catalog, "video_simd");
+  Table simd(catalog, "video_simd", Chaining::rarely);
   constexpr std::string_view simd_rule =
       "the operation on each chosen lane, clamped with .sat, then merged with or added to c (PTX ISA "
       "9.7.18.2)";

@@ -13,7 +13,7 @@ std::string module_with(const std::string& body) {
   return R"(.version 8.0
 .target sm_90
 .address_size 64
-.const .align 4 .b8 table[8] = {1, 0, 0, 0, 7, 0, 0, 0};
+.const .align 8 .b8 table[8] = {1, 0, 0, 0, 7, 0, 0, 0};
 .func (.param .b32 twice) double(.param .b32 x) { .reg .b32 t; ld.param.b32 t, [x]; add.s32 t, t, t; st.param.b32 [twice+0], t; ret; }
 .visible .entry k0(.param .u64 in, .param .u64 .ptr .align 1 out) {
   .reg .b64 %in, %out, %w<2>; .reg .b32 %a, %d, %r<4>; .reg .b16 %h<2>; .reg .pred %p;
@@ -65,6 +65,7 @@ TEST_CASE("self.model.damaged-ptx-never-crashes-it") {
   const std::string original = module_with(
       call + "mov.b32 {%h0, %h1}, %a; setp.lt.u32 %p, %a, 2; @!%p ld.const.v2.u32 {%r1, %d}, [table];");
   const std::vector<std::string_view> words = split(original, " \n");
+  REQUIRE(run_module(original)[21] == 7);
   std::array<int, 2> outcomes{};
   for (std::uint64_t trial = 0; trial < 6000; ++trial) {
     Random random(Seed{11}, trial);

@@ -56,11 +56,12 @@ class Options {
       list(name + "-flags", to_.tools.flags[kind], "FLAGS", "Extra flags, as in " + name + "-flags='-x -y'")
           ->group(group);
     }
-    app_.add_option("--time-limit", to_.time_limit, "How long a compiler or a kernel may take")
-        ->type_name("SECONDS")
-        ->check(CLI::Range(1, 86400).description(""))
-        ->capture_default_str();
-    return jobs();
+    return bounded("--time-limit", to_.time_limit, "SECONDS", "How long a compiler or a kernel may take", 86400).jobs();
+  }
+
+  Options& bounded(const std::string& name, int& target, const std::string& type, const std::string& help, int most) {
+    app_.add_option(name, target, help)->type_name(type)->check(CLI::Range(1, most).description(""))->capture_default_str();
+    return *this;
   }
 
   Options& jobs() {
@@ -141,6 +142,20 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .value("-o,--output", a.output, "DIR", "Write a bundle, to run on another machine")
       .known_issues()
       .reports()
+      .tools();
+  command("hunt", "Search chains of ops for miscompiles, and reduce what goes wrong")
+      .words("PATTERN", "The ops that chains are made of; all if none is given", 0)
+      .bounded("--seconds", a.seconds, "N", "How long to draw chains; reducing them comes on top", 30 * 86400)
+      .scope()
+      .device()
+      .seed()
+      .known_issues()
+      .reports()
+      .tools();
+  command("repro", "Write a folder for each finding that shows it without this suite")
+      .words("REPORT", "A JSON report, then perhaps globs over the programs or known issues to write", 1)
+      .value("-o,--output", a.output, "DIR", "Where the folders go; repro by default")
+      .known_issues()
       .tools();
   command("list", "List ops: the name, then the CUDA names, separated by tabs")
       .patterns()

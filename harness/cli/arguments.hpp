@@ -31,6 +31,7 @@ struct Arguments {
   fs::path json;
   fs::path output;
 
+  int seconds = 60;
   bool missing = false;
   std::size_t cases = 32;
   std::size_t per_op = 3;

@@ -6,6 +6,8 @@ namespace intrincheck::cli {
 
 Exit run_command(const Arguments& arguments);
 Exit compile_command(const Arguments& arguments);
+Exit hunt_command(const Arguments& arguments);
+Exit repro_command(const Arguments& arguments);
 Exit record_command(const Arguments& arguments);
 Exit mutate_command(const Arguments& arguments);
 Exit ledger_command(const Arguments& arguments);

@@ -1,4 +1,4 @@
-// run and compile.
+// run, hunt and compile.
 #include "harness/flow/run.hpp"
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include "harness/cli/setup.hpp"
 #include "harness/flow/bundle.hpp"
 #include "harness/flow/compilation.hpp"
+#include "harness/flow/search.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/error.hpp"
 #include "harness/toolchain/machine_code.hpp"
@@ -58,8 +59,34 @@ Exit run_command(const Arguments& arguments) {
   describe_device(report.environment, device->info());
   print(heading_text(report.environment));
   run_plan(plan, *device, context);
-  report.complete = !device->is_lost();
   report.results = plan.results();
+  if (wants_chains(arguments) && !device->is_lost()) {
+    const SearchScope scope{context.catalog.select({}, compiled_paths(arguments)), archs_for(arguments, device->info()),
+                            {plan.toolchains.begin(), plan.toolchains.end()}};
+    std::ranges::move(search(scope, *device, context), std::back_inserter(report.results));
+  }
+  report.complete = !device->is_lost();
+  return deliver(report, arguments, context.known);
+}
+
+Exit hunt_command(const Arguments& arguments) {
+  Context context(suites::catalog());
+  configure(context, arguments);
+  SearchScope scope{context.catalog.select(arguments.words, compiled_paths(arguments))};
+  named_archs(arguments);
+  const std::unique_ptr<Device> device = chosen_device(arguments);
+  std::set<Path> paths;
+  for (const Op* op : scope.ops) paths.insert(op->path);
+  scope.archs = archs_for(arguments, device->info());
+  scope.toolchains = make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
+  scope.duration = std::chrono::seconds(arguments.seconds);
+
+  Report report{describe_environment(arguments, {scope.toolchains.begin(), scope.toolchains.end()})};
+  describe_device(report.environment, device->info());
+  print(heading_text(report.environment));
+  report.results = search(scope, *device, context);
+  if (report.results.empty()) throw UserError("none of these ops can be chained on this device, for these targets");
+  report.complete = !device->is_lost();
   return deliver(report, arguments, context.known);
 }
 

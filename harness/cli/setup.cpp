@@ -8,6 +8,7 @@
 
 #include "harness/device/gpu.hpp"
 #include "harness/device/model/model.hpp"
+#include "harness/flow/search.hpp"
 #include "harness/report/json.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/parallel.hpp"
@@ -74,13 +75,21 @@ void load_ledger(Context& context, const Arguments& arguments) {
   if (!arguments.check) context.ledger.keep_in(context.build.cache);
 }
 
+bool wants_chains(const Arguments& arguments) {
+  return arguments.command == "run" && arguments.bundle.empty() &&
+         (arguments.words.empty() || std::ranges::count(arguments.words, chains_family) > 0);
+}
+
 std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const Path> paths) {
-  return suites::select_programs(arguments.words, paths);
+  std::vector<std::string> patterns = arguments.words;
+  if (arguments.command == "run" && std::erase(patterns, chains_family) > 0 && patterns.empty()) return {};
+  return suites::select_programs(patterns, paths);
 }
 
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
                                          const Context& context) {
   std::set<Path> paths;
+  if (wants_chains(arguments)) std::ranges::copy(compiled_paths(arguments), std::inserter(paths, paths.end()));
   for (const Program& program : programs) paths.insert(program.path());
   return make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
 }
@@ -106,10 +115,8 @@ Environment describe_environment(const Arguments& arguments, const std::deque<To
                           .seed = arguments.seed};
   for (const Toolchain& toolchain : toolchains) environment.tools.push_back(toolchain.label());
   std::vector<std::string>& flags = environment.flags;
-  if (arguments.command == "run") {
-    environment.tier = arguments.tier;
-    flags = {"--seed", std::to_string(arguments.seed)};
-  }
+  if (arguments.command == "run") environment.tier = arguments.tier;
+  if (arguments.command == "run" || arguments.command == "hunt") flags = {"--seed", std::to_string(arguments.seed)};
   if (!arguments.bundle.empty()) flags.insert(flags.end(), {"--bundle", arguments.bundle});
   if (arguments.tier != "quick") flags.insert(flags.end(), {"--tier", arguments.tier});
   if (arguments.device != "0") flags.insert(flags.end(), {"--device", arguments.device});

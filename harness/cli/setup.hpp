@@ -20,6 +20,8 @@ std::optional<Arch> named_arch(const Arguments& arguments);
 void configure(Context& context, const Arguments& arguments);
 void load_ledger(Context& context, const Arguments& arguments);
 
+/// Whether a run includes its tier's chains.
+bool wants_chains(const Arguments& arguments);
 std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const Path> paths);
 /// Only those that some program needs.
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,

@@ -38,6 +38,18 @@ struct Blocks {
   std::uint32_t count = 0;
 };
 
+/// The buffers of a kernel that computes one case a thread.
+struct Launch {
+  std::size_t position = 0;
+  Feed feed = Feed::loads;
+  /// A multiple of 256.
+  std::size_t cases = 0;
+  /// The input buffer or the constant table; or the parameters of one case after another.
+  Column inputs;
+  /// How many words each case writes. With parameters, they too lie one case after another.
+  std::size_t outputs = 0;
+};
+
 /// The kernels of one compiled unit. `position` is a program's place in the unit. Results are cut to their
 /// storage width; whatever a kernel did not write holds a poison value.
 class Module {
@@ -47,8 +59,11 @@ class Module {
   Module& operator=(const Module&) = delete;
   virtual ~Module() = default;
 
-  /// A column for each result word. The number of rows must be a multiple of 256.
-  virtual Columns run(std::size_t position, const Program& program, const Rows& inputs) = 0;
+  /// The output buffer.
+  virtual Column launch(const Launch& launch) = 0;
+  /// A column for each result word, and for a located program one more. The number of rows must be a multiple
+  /// of 256.
+  virtual Columns run(std::size_t position, const Program& program, const Rows& inputs);
   /// A column for each digest, with a row for each block. Structured inputs must be staged first.
   virtual Columns digest(std::size_t position, const Program& program, const SweepLayout& layout) = 0;
   /// The results of some blocks of a sweep.
@@ -65,7 +80,7 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
-  /// Whether a kernel has left it unable to run any more. Ask only while nothing runs.
+  /// Whether a kernel has left it unable to run any more.
   virtual bool is_lost() const { return false; }
   /// Loads the cubin, or if it is empty the PTX. The module must not outlive the device.
   virtual std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) = 0;
@@ -73,13 +88,9 @@ class Device {
   virtual void stage(const Columns& inputs) = 0;
 };
 
-/// Cuts each column to the storage width of its result word.
-inline void keep_stored_bits(Columns& results, const Program& program) {
-  const std::vector<Type> words = program.result_words();
-  for (std::size_t w = 0; w < words.size(); ++w) {
-    const Bits mask = low_mask(storage_bits(words[w]));
-    for (Bits& bits : results.at(w)) bits &= mask;
-  }
-}
+/// What `Launch::inputs` holds for these cases.
+Column input_buffer(const Program& program, const Rows& rows);
+/// Result columns from an output buffer, from its column `first` on.
+Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases, std::size_t first = 0);
 
 }  // namespace intrincheck

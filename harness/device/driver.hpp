@@ -37,6 +37,7 @@ class Driver {
   INTRINCHECK_DRIVER(load_module, cuModuleLoadDataEx);
   INTRINCHECK_DRIVER(unload_module, cuModuleUnload);
   INTRINCHECK_DRIVER(module_function, cuModuleGetFunction);
+  INTRINCHECK_DRIVER(module_global, cuModuleGetGlobal);
   INTRINCHECK_DRIVER(allocate, cuMemAlloc);
   INTRINCHECK_DRIVER(release, cuMemFree);
   INTRINCHECK_DRIVER(fill, cuMemsetD32);

@@ -43,7 +43,9 @@ class Gpu final : public Device {
   }
 
   const DeviceInfo& info() const override { return info_; }
-  bool is_lost() const override { return !lost_.empty(); }
+  bool is_lost() const override {
+ const std::scoped_lock lock(mutex_);
+ return !lost_.empty(); }
   std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) override;
 
   void stage(const Columns& inputs) override {
@@ -75,8 +77,11 @@ class Gpu final : public Device {
   }
 
   CUdeviceptr upload(Buffer& buffer, const Rows& rows) {
-    const CUdeviceptr address = reserve(buffer, rows.columns.size() * rows.count);
-    for (std::size_t c = 0; c < rows.columns.size(); ++c) {
+    return copy_to(reserve(buffer, rows.columns.size() * rows.count), rows);
+  }
+
+  CUdeviceptr copy_to(CUdeviceptr address, const Rows& rows) {
+    for (std::size_t c = 0; c < rows.columns.size() && rows.count > 0; ++c) {
       const std::size_t bytes = rows.count * sizeof(Bits);
       driver_.require(driver_.upload(address + (c * bytes), rows.columns[c].data(), bytes),
                       "copy to the GPU");
@@ -107,20 +112,26 @@ class Gpu final : public Device {
     return results;
   }
 
-  void launch(CUfunction kernel, std::size_t blocks, unsigned threads, std::vector<void*> arguments) {
-    CUresult result = driver_.launch(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0, nullptr,
-                                     arguments.data(), nullptr);
-    const auto start = std::chrono::steady_clock::now();
-    while (result == CUDA_SUCCESS && (result = driver_.query_stream(nullptr)) == CUDA_ERROR_NOT_READY) {
-      const auto waited = std::chrono::steady_clock::now() - start;
+  void start(CUfunction kernel, std::size_t blocks, unsigned threads, std::vector<void*> arguments) {
+    check(driver_.launch(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0, nullptr, arguments.data(), nullptr));
+  }
+
+  void wait() {
+    const auto began = std::chrono::steady_clock::now();
+    CUresult result = CUDA_SUCCESS;
+    while ((result = driver_.query_stream(nullptr)) == CUDA_ERROR_NOT_READY) {
+      const auto waited = std::chrono::steady_clock::now() - began;
       if (waited > kernel_limit_) {
         // Nothing stops a running kernel but the end of its process.
         lost_ = "a kernel that did not finish still holds the GPU";
         throw KernelFault(fmt::format("the kernel did not finish in {} s", kernel_limit_.count()));
       }
       if (waited > std::chrono::milliseconds(50)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      result = CUDA_SUCCESS;
     }
+    check(result);
+  }
+
+  void check(CUresult result) {
     if (result == CUDA_SUCCESS) return;
     start_afresh();
     throw KernelFault("the kernel failed: " + driver_.describe(result));
@@ -142,7 +153,7 @@ class Gpu final : public Device {
   DeviceInfo info_;
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::string lost_;
   unsigned generation_ = 0;
   Buffer inputs_;
@@ -167,17 +178,26 @@ class GpuModule final : public Module {
     gpu_.driver_.unload_module(module_);
   }
 
-  Columns run(std::size_t position, const Program& program, const Rows& inputs) override {
-    auto lock = gpu_.enter();
-    CUfunction kernel = function(kernel_name(position));
-    const std::size_t words = program.result_words().size();
-    CUdeviceptr in = gpu_.upload(gpu_.inputs_, inputs);
-    CUdeviceptr out = gpu_.filled(gpu_.outputs_, words * inputs.count, poison);
-    gpu_.launch(kernel, inputs.count / threads_per_block, threads_per_block, {&in, &out});
-    Columns results = gpu_.download(gpu_.outputs_, words, inputs.count);
-    lock.unlock();
-    keep_stored_bits(results, program);
-    return results;
+  Column launch(const Launch& launch) override {
+    const auto lock = gpu_.enter();
+    CUfunction kernel = function(kernel_name(launch.position));
+    const Rows buffer{{launch.inputs}, launch.inputs.size()};
+    CUdeviceptr in = launch.feed == Feed::loads || launch.feed == Feed::vector ? gpu_.upload(gpu_.inputs_, buffer) : 0;
+    CUdeviceptr out = gpu_.filled(gpu_.outputs_, launch.outputs * launch.cases, poison);
+    if (launch.feed == Feed::constant) gpu_.copy_to(table_address(), buffer);
+    if (launch.feed == Feed::parameters) {
+      Column values = launch.inputs;
+      std::vector<void*> arguments{&in, &out};
+      arguments.resize(2 + (values.size() / launch.cases));
+      for (auto value = values.begin(); value != values.end(); out += launch.outputs * sizeof(Bits)) {
+        for (void*& argument : std::span(arguments).subspan(2)) argument = &*value++;
+        gpu_.start(kernel, 1, 1, arguments);
+      }
+    } else {
+      gpu_.start(kernel, launch.cases / threads_per_block, threads_per_block, {&in, &out});
+    }
+    gpu_.wait();
+    return std::move(gpu_.download(gpu_.outputs_, 1, launch.outputs * launch.cases).front());
   }
 
   Columns digest(std::size_t position, const Program& program, const SweepLayout& layout) override {
@@ -223,12 +243,20 @@ class GpuModule final : public Module {
     return kernel;
   }
 
+  CUdeviceptr table_address() const {
+    CUdeviceptr address = 0;
+    const CUresult result = gpu_.driver_.module_global(&address, nullptr, module_, std::string(constant_table).c_str());
+    if (result != CUDA_SUCCESS) throw KernelFault("the module has no constant table: " + gpu_.driver_.describe(result));
+    return address;
+  }
+
   void sweep(std::size_t position, const Program& program, const SweepLayout& layout, Blocks blocks,
              CUdeviceptr out) {
     CUfunction kernel = function(sweep_name(position));
     CUdeviceptr in = layout.exhaustive ? 0 : gpu_.staged_inputs();
     CUdeviceptr digests = gpu_.filled(gpu_.digests_, digest_count(program) * blocks.count, 0);
-    gpu_.launch(kernel, blocks.count, threads_per_block, {&in, &out, &digests, &blocks.first});
+    gpu_.start(kernel, blocks.count, threads_per_block, {&in, &out, &digests, &blocks.first});
+    gpu_.wait();
   }
 
   Gpu& gpu_;

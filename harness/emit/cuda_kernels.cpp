@@ -1,120 +1,121 @@
 // The kernels around a program's CUDA statements.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/emit/cuda_statements.hpp"
+#include "harness/emit/cuda_sweeps.hpp"
 #include "harness/emit/source.hpp"
-#include "harness/emit/sweep_layout.hpp"
-#include "reference/formula.hpp"
 
 namespace intrincheck {
 namespace {
 
+std::string slot(std::string_view buffer, std::size_t column, Type type) {
+  return fmt::format("({} + {} * n + i{})", buffer, column, type.words() == 1 ? "" : fmt::format(" * {}", type.words()));
+}
+
 std::vector<std::string> loads(const Program& program) {
   std::vector<std::string> expressions;
+  std::size_t column = 0;
   for (const Type type : program.inputs()) {
-    expressions.push_back(
-        fmt::format("*(const {}*)(in + {} * n + i)", storage_type(type), expressions.size()));
+    expressions.push_back(fmt::format("*(const {}*){}", storage_type(type), slot("in", column, type)));
+    column += type.words();
   }
   return expressions;
 }
 
-std::string case_kernel(const Program& program, std::size_t position) {
-  const CudaStatements statements(program, loads(program));
-  std::string text = fmt::format(
-      "extern \"C\" __global__ void {}(const u64* in, u64* out) {{\n"
-      "  u32 n = gridDim.x * blockDim.x, i = blockIdx.x * blockDim.x + threadIdx.x;\n{}",
-      kernel_name(position), statements.text());
-  for (std::size_t r = 0; r < statements.results().size(); ++r) {
-    text += fmt::format("  *({}*)(out + {} * n + i) = {};\n", storage_type(program.results()[r]), r,
-                        statements.results()[r]);
+std::string vector_type(Split vector) {
+  return fmt::format("struct alignas({}) Vector {{ u{} lane[{}]; }};", std::min(vector.count * vector.bits / 8, 16), vector.bits, vector.count);
+}
+
+/// How a kernel gets its inputs.
+struct Intake {
+  std::string parameters;
+  std::string statements;
+  std::vector<std::string> expressions;
+};
+
+Intake intake_of(const Program& program) {
+  const Feed feed = program.surroundings().feed;
+  if (feed == Feed::loads) return {.expressions = loads(program)};
+  Intake intake;
+  const Split vector = vector_of(program.inputs());
+  if (feed == Feed::vector)
+    intake.statements = fmt::format("  {} Vector v = *(const Vector*)(in + i * {});\n", vector_type(vector), vector.words());
+  for (const Type type : program.inputs()) {
+    const std::size_t k = intake.expressions.size();
+    std::string value = fmt::format("p{}", k);
+    if (feed == Feed::parameters) intake.parameters += fmt::format(", {} {}", storage_type(type), value);
+    if (feed == Feed::vector) value = fmt::format("({})v.lane[{}]", storage_type(type), vector.count - 1 - k);
+    if (feed == Feed::constant) value = fmt::format("*(const {}*){}", storage_type(type), slot(constant_table, k, type));
+    intake.expressions.push_back(value);
   }
+  return intake;
+}
+
+/// Statements that leave `r` at `to`.
+std::string drained(Drain drain, Type type) {
+  if (drain == Drain::call) return "put(to, r);";
+  const Bits sign = Bits{1} << (storage_bits(type) - 1);
+  if (drain == Drain::branch) {
+    // The empty statements keep the front end from turning the branches into selections.
+    const auto arm = [](int number, const std::string& value) {
+      return fmt::format("{{ asm volatile(\"// arm {}\"); *to = {}; }}", number, value);
+    };
+    if (type.width == 1) return fmt::format("if (r) {} else {}", arm(1, "1"), arm(2, "0"));
+    return fmt::format("if (r == 0) {}\n  else if (r >= {:#x}) {}\n  else {}", arm(1, "0"), sign,
+                       arm(2, fmt::format("r | {:#x}", sign)), arm(3, fmt::format("r & {:#x}", sign - 1)));
+  }
+  const Split parts = split_by(drain, type);
+  if (drain != Drain::vector)
+    return fmt::format("for (int k = 0; k < {0}; ++k) ((volatile u{1}*)to)[k] = r >> {1} * k;", parts.count, parts.bits);
+  return fmt::format("{{ {} Vector w; for (int k = 0; k < {}; ++k) w.lane[k] = r >> {} * k; *(Vector*)to = w; }}",
+                     vector_type(parts), parts.count, parts.bits);
+}
+
+std::string case_kernel(const Program& program, std::size_t position) {
+  const Intake intake = intake_of(program);
+  const CudaStatements statements(program, intake.expressions);
+  std::string text = fmt::format(
+      "extern \"C\" __global__ void {}(const u64* in, u64* out{}) {{\n"
+      "  u32 n = gridDim.x * blockDim.x, i = blockIdx.x * blockDim.x + threadIdx.x;\n{}{}",
+      kernel_name(position), intake.parameters, intake.statements, statements.text());
+  const Drain drain = program.surroundings().drain;
+  std::size_t column = 0;
+  for (std::size_t r = 0; r < statements.results().size(); ++r) {
+    const Type type = program.results()[r];
+    const std::string place = fmt::format("({}*){}", storage_type(type), slot("out", column, type));
+    text += r > 0 || drain == Drain::store || drain == Drain::located
+                ? fmt::format("  *{} = {};\n", place, statements.results()[r])
+                : fmt::format("  {} r = {}, *to = {};\n  {}\n", storage_type(type), statements.results()[r], place, drained(drain, type));
+    column += type.words();
+  }
+  if (drain == Drain::located)
+    text += fmt::format("  u32 sm; asm(\"mov.u32 %0, %%smid;\" : \"=r\"(sm)); out[{} * n + i] = sm;\n", column);
   return text + "}\n";
 }
 
-/// Prints index arithmetic as C, so that the kernel and the host take it from one definition.
-/// Returns the variables that hold the outputs.
-std::vector<std::string> print_terms(std::string& text, const Terms& outputs, char prefix,
-                                     const std::vector<std::string>& inputs) {
-  const Formula formula(outputs);
-  std::vector<std::string> slots(formula.slot_count());
-  int count = 0;
-  for (const Step& step : formula.steps()) {
-    const std::string& a = slots[step.arguments[0]];
-    const auto binary = [&](std::string_view symbol) {
-      return fmt::format("{} {} {}", a, symbol, slots[step.arguments[1]]);
-    };
-    std::string value;
-    switch (step.opcode) {
-      case Opcode::constant:
-        slots[step.result] = fmt::format("{:#x}u", static_cast<std::uint32_t>(step.constant));
-        continue;
-      case Opcode::index: value = "i"; break;
-      case Opcode::input: value = inputs.at(step.mode.position); break;
-      case Opcode::add: value = binary("+"); break;
-      case Opcode::multiply: value = binary("*"); break;
-      case Opcode::bit_or: value = binary("|"); break;
-      case Opcode::bit_xor: value = binary("^"); break;
-      case Opcode::shift_left: value = binary("<<"); break;
-      case Opcode::extract:
-        value = fmt::format("({} >> {}) & {:#x}u", a, step.mode.position, low_mask(step.mode.to.width));
-        break;
-      default: throw std::logic_error("a sweep's index arithmetic has a step that kernels do not");
-    }
-    slots[step.result] = fmt::format("{}{}", prefix, count++);
-    text += fmt::format("  u32 {} = {};\n", slots[step.result], value);
+/// What the programs' surroundings need outside their kernels.
+std::string shared_declarations(std::span<const Program* const> programs) {
+  std::set<std::string> lines;
+  for (const Program* program : programs) {
+    if (program->surroundings().feed == Feed::constant)
+      lines.insert(fmt::format("__constant__ u64 {}[{}];\n", constant_table, constant_table_words));
+    if (program->surroundings().drain == Drain::call)
+      lines.insert("template <class T> __device__ __noinline__ void put(T* to, T value) { *to = value; }\n");
+    for (const Op* op : program->ops()) lines.insert(op->declaration);
   }
-  std::vector<std::string> names;
-  for (const Slot output : formula.outputs()) names.push_back(slots[output]);
-  return names;
-}
-
-/// One loop both digests and stores, so that the results fetched after a mismatch come from the same code.
-std::string sweep_kernel(const Program& program, std::size_t position) {
-  const SweepLayout layout(program);
-  std::string body;
-  std::vector<std::string> inputs =
-      layout.exhaustive ? print_terms(body, layout.exhaustive->operands, 'x', {}) : loads(program);
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    inputs[i] = fmt::format("({}){}", storage_type(program.inputs()[i]), inputs[i]);
-  const CudaStatements statements(program, inputs);
-  body += statements.text();
-
-  std::vector<std::string> piece_names;
-  Terms pieces;
-  for (std::size_t r = 0; r < statements.results().size(); ++r) {
-    body += fmt::format(
-        "  u64 r{0} = {1};\n  if (out) out[({0} * gridDim.x + blockIdx.x) * (u64)size + j] = r{0};\n", r,
-        statements.results()[r]);
-    for (int shift = 0; shift < program.results()[r].width; shift += 32) {
-      piece_names.push_back(fmt::format("(u32)(r{} >> {})", r, shift));
-      pieces.push_back(Term::input(static_cast<int>(pieces.size()), 32));
-    }
-  }
-  const std::vector<std::string> factors = print_terms(body, digest_factors(pieces), 'm', piece_names);
-  std::string totals;
-  for (std::size_t d = 0; d < pieces.size(); ++d) {
-    body += fmt::format("  sums[{}] += (u64){} * {};\n", d, factors[2 * d], factors[(2 * d) + 1]);
-    totals += fmt::format("  atomicAdd(digests + {0} * gridDim.x + blockIdx.x, sums[{0}]);\n", d);
-  }
-  return fmt::format(
-      "extern \"C\" __global__ void {}(const u64* in, u64* out, u64* digests, u32 first_block) {{\n"
-      "  const u32 size = {}, first = (first_block + blockIdx.x) * size; const u64 n = {};\n"
-      "  u64 sums[{}] = {{}};\n"
-      "#pragma unroll 1\n"
-      "  for (u32 j = threadIdx.x; j < size; j += 256) {{\n"
-      "  u32 i = first + j;\n{}  }}\n{}}}\n",
-      sweep_name(position), layout.block_size, layout.count, pieces.size(), body, totals);
+  return fmt::to_string(fmt::join(lines, ""));
 }
 
 }  // namespace
 
 Source emit_cuda(std::span<const Program* const> programs, bool with_sweeps) {
   Source source;
-  source.text = cuda_includes(programs) + std::string(cuda_prelude);
+  source.text = cuda_includes(programs) + std::string(cuda_integers) + std::string(cuda_bit_cast) + shared_declarations(programs);
   for (std::size_t i = 0; i < programs.size(); ++i) {
     source.mark();
     source.text += case_kernel(*programs[i], i);
-    if (with_sweeps && programs[i]->is_plain()) source.text += sweep_kernel(*programs[i], i);
+    if (with_sweeps && programs[i]->is_plain()) source.text += sweep_kernel(*programs[i], i, loads(*programs[i]));
   }
   source.mark();
   return source;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/emit/ptx_code.hpp"
 #include "harness/ptx/syntax.hpp"
 #include "harness/support/text.hpp"
 
@@ -38,9 +39,9 @@ char constraint(const std::string& type) {
 
 }  // namespace
 
-const std::string_view cuda_prelude =
-    "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long "
-    "u64;\n"
+const std::string_view cuda_integers =
+    "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;\n";
+const std::string_view cuda_bit_cast =
     "template <class T, class U> __device__ T as(U u) { static_assert(sizeof(T) == sizeof(U), \"\"); T t; "
     "memcpy((void*)&t, &u, sizeof t); return t; }\n";
 
@@ -80,9 +81,7 @@ CudaStatements::CudaStatements(const Program& program, const std::vector<std::st
 }
 
 std::string CudaStatements::type_for(Type type) const {
-  if (path_ == Path::builtin) return builtin_type(type);
-  // Inline PTX has no constraint for a byte.
-  return type.width == 8 ? "u16" : storage_type(type);
+  return path_ == Path::builtin ? builtin_type(type) : fmt::format("u{}", register_bits(type));
 }
 
 std::vector<CudaStatements::Value> CudaStatements::values_of(const Expression& call) {
@@ -122,45 +121,21 @@ std::vector<CudaStatements::Value> CudaStatements::values_of(const Expression& c
 }
 
 void CudaStatements::add_inline_ptx(const Op& op, const std::vector<Value>& results,
-                                    const std::vector<std::string>& operands) {
-  std::string code = op.code;
-  std::string before;
-  std::string after;
+                                    std::vector<std::string> operands) {
+  std::vector<std::string> registers;
   std::vector<std::string> outputs;
   std::vector<std::string> inputs;
-  // A predicate or a byte goes through a register that the statement declares itself.
-  const auto bind = [&](const std::string& placeholder, Type type, bool is_result) {
-    const std::size_t number = outputs.size() + inputs.size();
-    std::string name = fmt::format("%{}", number);
-    if (type.format == pred) {
-      before += fmt::format(".reg .pred p{}; ", number);
-      (is_result ? after : before) += is_result ? fmt::format(" selp.u32 %{0}, 1, 0, p{0};", number)
-                                                : fmt::format("setp.ne.u32 p{0}, %{0}, 0; ", number);
-      name = fmt::format("p{}", number);
-    } else if (type.width == 8) {
-      before += fmt::format(".reg .b8 byte{}; ", number);
-      (is_result ? after : before) += is_result ? fmt::format(" cvt.u16.u8 %{0}, byte{0};", number)
-                                                : fmt::format("cvt.u8.u16 byte{0}, %{0}; ", number);
-      name = fmt::format("byte{}", number);
-    }
-    code = replace_all(code, placeholder, name);
-  };
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    bind(fmt::format("@{}", i), op.results[i], true);
-    outputs.push_back(fmt::format("\"={}\"({})", constraint(results[i].type), results[i].text));
+  for (const Value& result : results) {
+    registers.push_back(fmt::format("%{}", outputs.size()));
+    outputs.push_back(fmt::format("\"={}\"({})", constraint(result.type), result.text));
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (std::cmp_equal(i, op.immediate)) {
-      code = replace_all(code, fmt::format("${}", i), operands[i]);
-      continue;
-    }
-    bind(fmt::format("${}", i), op.operands[i], false);
-    inputs.push_back(fmt::format("\"{}\"({})", constraint(type_for(op.operands[i])), operands[i]));
+    if (std::cmp_equal(i, op.immediate)) continue;
+    const std::string value = std::exchange(operands[i], fmt::format("%{}", outputs.size() + inputs.size()));
+    inputs.push_back(fmt::format("\"{}\"({})", constraint(type_for(op.operands[i])), value));
   }
-  code = before + code + after;
-  if (contains(code, ".reg")) code = "{ " + code + " }";
-  text_ += fmt::format(" asm volatile(\"{} {}\" : {} : {});\n", ptx::marker, code, fmt::join(outputs, ", "),
-                       fmt::join(inputs, ", "));
+  text_ += fmt::format(" asm volatile(\"{} {}\" : {} : {});\n", ptx::marker, ptx_code(op, registers, operands),
+                       fmt::join(outputs, ", "), fmt::join(inputs, ", "));
 }
 
 }  // namespace intrincheck

@@ -8,8 +8,10 @@
 
 namespace intrincheck {
 
-/// Declares u8 to u64, and as<T>(x), which reads the bits of x as a T.
-extern const std::string_view cuda_prelude;
+/// Declares u8 to u64.
+extern const std::string_view cuda_integers;
+/// Declares as<T>(x), which reads the bits of x as a T.
+extern const std::string_view cuda_bit_cast;
 
 /// The #include lines that the programs need.
 std::string cuda_includes(std::span<const Program* const> programs);
@@ -36,7 +38,7 @@ class CudaStatements {
   std::string type_for(Type type) const;
   std::vector<Value> values_of(const Expression& call);
   void add_inline_ptx(const Op& op, const std::vector<Value>& results,
-                      const std::vector<std::string>& operands);
+                      std::vector<std::string> operands);
 
   Path path_;
   std::vector<Value> inputs_;

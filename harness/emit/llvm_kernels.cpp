@@ -1,4 +1,5 @@
 // Programs as LLVM IR. Pointers are typed, which every release from 14 on reads.
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -41,31 +42,28 @@ std::string literal(Type type, const std::vector<Bits>& words) {
 
 class Kernel {
  public:
-  Kernel(const Program& program, std::size_t position) {
+  /// Adds what the kernel needs outside itself to `declarations`.
+  Kernel(const Program& program, std::size_t position, std::set<std::string>& declarations, bool for_one_case) : declarations_(declarations), for_one_case_(for_one_case) {
     std::set<std::string_view> attributes;
-    for (const Op* op : program.ops()) attributes.insert(op->attributes);
-    text_ = fmt::format("define ptx_kernel void @{}(i64* %in, i64* %out) {} {{\n", kernel_name(position),
-                        fmt::join(attributes, " "));
-    for (const char* name : {"tid", "ntid", "ctaid", "nctaid"})
-      line(fmt::format("%{0} = call i32 @llvm.nvvm.read.ptx.sreg.{0}.x()", name));
-    line("%n = mul i32 %nctaid, %ntid");
-    line("%first = mul i32 %ctaid, %ntid");
-    line("%i = add i32 %first, %tid");
-
-    for_each_slot("%in", program.inputs(), [this](const std::string& slot, Type type) {
-      input_slots_.push_back(slot);
-      const Type stored = stored_type(type);
-      const Value loaded{assign(fmt::format("load {}, {}", ir_type(stored), pointer(slot, stored))), stored};
-      inputs_.push_back(type.format == pred ? cast("trunc", loaded, type) : loaded);
-    });
-    for_each_slot("%out", program.results(),
-                  [this](const std::string& slot, Type) { result_slots_.push_back(slot); });
-    const std::vector<Value> results = values_of(program.root());
-    for (std::size_t r = 0; r < results.size() && !contains(program.op().code, "&out"); ++r) {
-      const Value stored = in_memory(results[r]);
-      line(fmt::format("store {} {}, {}", ir_type(stored.type), stored.name,
-                       pointer(result_slots_[r], stored.type)));
+    for (const Op* op : program.ops()) {
+      attributes.insert(op->attributes);
+      declarations_.insert(op->declaration);
     }
+    const auto [feed, drain] = program.surroundings();
+    std::string parameters;
+    for (std::size_t k = 0; feed == Feed::parameters && k < program.inputs().size(); ++k)
+      parameters += fmt::format(", {} %p{}", ir_type(stored_type(program.inputs()[k])), k);
+    text_ = fmt::format("define ptx_kernel void @{}(i64* %in, i64* %out{}) {} {{\n", kernel_name(position), parameters,
+                        fmt::join(attributes, " "));
+    if (!for_one_case) find_case();
+    take_inputs(program.inputs(), feed);
+    std::vector<Type> outputs = program.results();
+    if (drain == Drain::located) outputs.push_back(scalar(u32));
+    for_each_slot("%out", outputs, [this](const std::string& slot, Type) { result_slots_.push_back(slot); });
+    std::vector<Value> results = values_of(program.root());
+    if (drain == Drain::located) results.push_back({assign(special_register("smid")), scalar(u32)});
+    for (std::size_t r = contains(program.op().code, "&out") ? 1 : 0; r < results.size(); ++r)
+      deliver(results[r], result_slots_[r], r == 0 ? drain : Drain::store);
     text_ += "  ret void\n}\n";
   }
 
@@ -96,11 +94,138 @@ class Kernel {
   void for_each_slot(std::string_view base, const std::vector<Type>& types, Each each) {
     int column = 0;
     for (const Type type : types) {
-      const std::string start = assign(fmt::format("mul i32 %n, {}", column));
-      const std::string own = assign(fmt::format("mul i32 %i, {}", type.words()));
-      const std::string offset = assign(fmt::format("add i32 {}, {}", start, own));
-      each(assign(fmt::format("getelementptr i64, i64* {}, i32 {}", base, offset)), type);
+each(slot_in(base, column, type.words()), type);
       column += type.words();
+    }
+  }
+
+  std::string special_register(const std::string& name) {
+    declarations_.insert(fmt::format("declare i32 @llvm.nvvm.read.ptx.sreg.{}()", name));
+    return fmt::format("call i32 @llvm.nvvm.read.ptx.sreg.{}()", name);
+  }
+
+  void find_case() {
+    for (const char* name : {"tid", "ntid", "ctaid", "nctaid"})
+      line(fmt::format("%{} = {}", name, special_register(name + std::string(".x"))));
+    line("%n = mul i32 %nctaid, %ntid");
+    line("%first = mul i32 %ctaid, %ntid");
+    line("%i = add i32 %first, %tid");
+  }
+
+  /// The address of this case's words in a column of a buffer.
+  std::string slot_in(std::string_view base, int column, int words) {
+    std::string offset = std::to_string(column);
+    if (!for_one_case_) {
+      const std::string start = assign(fmt::format("mul i32 %n, {}", column));
+      offset = assign(fmt::format("add i32 {}, {}", start, assign(fmt::format("mul i32 %i, {}", words))));
+    }
+    return offset == "0" ? std::string(base) : assign(fmt::format("getelementptr i64, i64* {}, i32 {}", base, offset));
+  }
+
+  Value load(const std::string& slot, Type type) {
+    return {assign(fmt::format("load {}, {}", ir_type(type), pointer(slot, type))), type};
+  }
+  void store(const Value& value, const std::string& slot) {
+    line(fmt::format("store {} {}, {}", ir_type(value.type), value.name, pointer(slot, value.type)));
+  }
+
+  /// The lanes have the inputs' own type where those are alike.
+  std::vector<Value> vector_lanes(const std::vector<Type>& types) {
+    const Split shape = vector_of(types);
+    const Type first = stored_type(types.front());
+    const bool alike = first.lanes == 1 && std::ranges::count(types, types.front()) == std::ssize(types);
+    const Type type = packed(alike ? first.format : unsigned_format(shape.bits), shape.count);
+const Value vector = load(slot_in("%in", 0, shape.words()), type);
+    std::vector<Value> values;
+    for (const Type input : types) {
+      const Type stored = stored_type(input);
+      Value lane{assign(fmt::format("extractelement {} {}, i32 {}", ir_type(type), vector.name, shape.count - 1 - values.size())),
+                 type.lane()};
+      if (stored.width < shape.bits) lane = cast("trunc", lane, scalar(unsigned_format(stored.width)));
+      values.push_back({reinterpreted(lane, stored), stored});
+    }
+    return values;
+  }
+
+  void take_inputs(const std::vector<Type>& types, Feed feed) {
+    std::string base = "%in";
+    if (feed == Feed::constant) {
+      const std::string array = fmt::format("[{} x i64]", constant_table_words);
+      declarations_.insert(fmt::format("@{} = addrspace(4) externally_initialized global {} zeroinitializer, align 16", constant_table, array));
+      const std::string start = assign(fmt::format("bitcast {} addrspace(4)* @{} to i64 addrspace(4)*", array, constant_table));
+      base = assign(fmt::format("addrspacecast i64 addrspace(4)* {} to i64*", start));
+    }
+    if (feed == Feed::vector) {
+      inputs_ = vector_lanes(types);
+    } else if (feed == Feed::parameters) {
+      for (const Type type : types) inputs_.push_back({fmt::format("%p{}", inputs_.size()), stored_type(type)});
+    } else {
+      for_each_slot(base, types, [this](const std::string& slot, Type type) {
+        input_slots_.push_back(slot);
+        inputs_.push_back(load(slot, stored_type(type)));
+      });
+    }
+    for (std::size_t k = 0; k < types.size(); ++k) {
+      if (types[k].format == pred) inputs_[k] = cast("trunc", inputs_[k], types[k]);
+    }
+  }
+
+  void call_to_store(const Value& value, const std::string& slot) {
+    const std::string type = ir_type(value.type);
+    const std::string stored = ir_type(stored_type(value.type));
+    const std::string name = "@put_" + ir_suffix(value.type);
+    declarations_.insert(fmt::format(
+        "define void {0}(i64* %slot, {1} %value) noinline {{\n  %stored = {3} {1} %value to {2}\n"
+        "  %to = bitcast i64* %slot to {2}*\n  store {2} %stored, {2}* %to\n  ret void\n}}",
+        name, type, stored, type == stored ? "bitcast" : "zext"));
+    line(fmt::format("call void {}(i64* {}, {} {})", name, slot, type, value.name));
+  }
+
+  /// The calls of nothing keep the arms apart.
+  void branch_to_stores(const Value& bits, const std::string& slot) {
+    const std::string type = ir_type(bits.type);
+    const Bits sign = bits.type.format.sign_bit();
+    const auto arm = [&](std::string_view label, std::string_view opcode, Bits mask) {
+      line(fmt::format("{0}:\n  call void asm sideeffect \"// {0}\", \"\"()", label));
+      store({assign(fmt::format("{} {} {}, {}", opcode, type, bits.name, mask)), bits.type}, slot);
+      line("br label %joined");
+    };
+    line(fmt::format("br i1 {}, label %zero, label %other", assign(fmt::format("icmp eq {} {}, 0", type, bits.name))));
+    arm("zero", "and", 0);
+    line("other:");
+    line(fmt::format("br i1 {}, label %negative, label %positive", assign(fmt::format("icmp slt {} {}, 0", type, bits.name))));
+    arm("negative", "or", sign);
+    arm("positive", "and", sign - 1);
+    line("joined:");
+  }
+
+  void deliver(const Value& result, const std::string& slot, Drain drain) {
+    if (drain == Drain::call) {
+      call_to_store(result, slot);
+      return;
+    }
+    const Value value = in_memory(result);
+    if (drain == Drain::store || drain == Drain::located) {
+      store(value, slot);
+      return;
+    }
+    const Type whole = scalar(unsigned_format(value.type.width));
+    const Value bits{reinterpreted(value, whole), whole};
+    if (drain == Drain::branch) {
+      branch_to_stores(bits, slot);
+      return;
+    }
+    const Split parts = split_by(drain, whole);
+    const Type part = scalar(unsigned_format(parts.bits));
+    if (drain == Drain::vector) {
+      store(cast("bitcast", bits, packed(part.format, parts.count)), slot);
+      return;
+    }
+    const std::string start = assign(fmt::format("bitcast i64* {} to {}*", slot, ir_type(part)));
+    for (int k = 0; k < parts.count; ++k) {
+      const Value shifted{assign(fmt::format("lshr {} {}, {}", ir_type(whole), bits.name, k * parts.bits)), whole};
+      const std::string place = assign(fmt::format("getelementptr {0}, {0}* {1}, i32 {2}", ir_type(part), start, k));
+      line(fmt::format("store volatile {0} {1}, {0}* {2}", ir_type(part), cast("trunc", shifted, part).name, place));
     }
   }
 
@@ -122,7 +247,7 @@ class Kernel {
       std::string operand;
       if (argument.is_input()) {
         operand = reinterpreted(inputs_.at(argument.input), op.operands[i]);
-        code = replace_all(code, fmt::format("&{}", i), input_slots_.at(argument.input));
+        if (!input_slots_.empty()) code = replace_all(code, fmt::format("&{}", i), input_slots_.at(argument.input));
       } else {
         operand = argument.is_call() ? reinterpreted(values_of(argument).front(), op.operands[i])
                                      : literal(op.operands[i], argument.constant);
@@ -138,6 +263,8 @@ class Kernel {
     return computed_[key] = results;
   }
 
+  std::set<std::string>& declarations_;
+  bool for_one_case_;
   std::string text_;
   int count_ = 0;
   std::vector<Value> inputs_;
@@ -148,18 +275,16 @@ class Kernel {
 
 }  // namespace
 
-Source emit_llvm(std::span<const Program* const> programs) {
+Source emit_llvm(std::span<const Program* const> programs, bool for_one_case) {
   std::set<std::string> declarations;
-  for (const char* name : {"tid", "ntid", "ctaid", "nctaid"})
-    declarations.insert(fmt::format("declare i32 @llvm.nvvm.read.ptx.sreg.{}.x()", name));
-  for (const Program* program : programs) {
-    for (const Op* op : program->ops()) declarations.insert(op->declaration);
-  }
+  std::vector<std::string> kernels;
+  for (const Program* program : programs) kernels.push_back(Kernel(*program, kernels.size(), declarations, for_one_case).text());
+  declarations.erase("");
   Source source;
   source.text = fmt::format("target triple = \"nvptx64-nvidia-cuda\"\n{}\n", fmt::join(declarations, "\n"));
-  for (std::size_t i = 0; i < programs.size(); ++i) {
+  for (const std::string& kernel : kernels) {
     source.mark();
-    source.text += Kernel(*programs[i], i).text();
+    source.text += kernel;
   }
   source.mark();
   // llc names its target only in a module that has a function.

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "harness/flow/verify.hpp"
 #include "harness/ptx/syntax.hpp"
 #include "harness/support/hash.hpp"
 #include "harness/support/json.hpp"
@@ -135,10 +134,7 @@ class Reader {
 }  // namespace
 
 BundleWriter::BundleWriter(fs::path directory) : directory_(std::move(directory)) {
-  std::error_code error;
-  fs::create_directories(directory_, error);
-  if (error)
-    throw UserError(fmt::format("cannot create {}: {}", printable(directory_.string()), error.message()));
+make_directories(directory_);
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory_)) files.push_back(entry.path());
   const bool has_modules =

@@ -41,6 +41,12 @@ bool blames_target(const Rejection& rejection) {
 void settle_rejection(Job& job, const Rejection& rejection, const Context& context) {
   job.done = true;
   if (!job.is_supported() && blames_target(rejection)) return;
+  if (rejection.stage == ToolKind::ptxas && job.program->path() != Path::ir &&
+      contains(rejection.diagnostic, "requires PTX ISA .version")) {
+    job.result.verdict = Verdict::unsupported;
+    job.result.note = "needs a newer ptxas: " + rejection.diagnostic;
+    return;
+  }
   if (rejection.stage == ToolKind::external) {
     job.result.note = rejection.diagnostic;
     return;

@@ -12,26 +12,10 @@ constexpr std::size_t block = 256;
 /// How many cases a program gets, or 0 for the generators' own choice. The ir path has many types for each
 /// lowering, and each lane of a vector is a case of its own.
 std::size_t case_count(const Program& program) {
+  if (program.surroundings().feed == Feed::parameters) return 2 * block;
   if (program.path() != Path::ir) return 0;
   const int lanes = program.results().front().lanes;
   return lanes == 1 ? 8 * block : (lanes == 2 && program.input_words() <= 4 ? 2 * block : block);
-}
-
-/// Moves the words of each wide value from a column each to next to one another, or back.
-Columns regrouped(const Rows& rows, const std::vector<Type>& types, bool together) {
-  Columns columns(rows.columns.size(), Column(rows.count));
-  std::size_t first = 0;
-  for (const Type type : types) {
-    const std::size_t words = type.words();
-    for (std::size_t place = 0; place < words * rows.count; ++place) {
-      const std::pair apart(first + (place % words), place / words);
-      const std::pair joined(first + (place / rows.count), place % rows.count);
-      const auto [to, from] = together ? std::pair(joined, apart) : std::pair(apart, joined);
-      columns[to.first][to.second] = rows.columns[from.first][from.second];
-    }
-    first += words;
-  }
-  return columns;
 }
 
 /// The generators work a word at a time, so nearly every 128-bit shift count would be out of range.
@@ -64,15 +48,6 @@ Rows QuickInputs::get(const Program& program) {
     narrow_wide_counts(entry.columns, program.inputs());
   });
   return rows_of(entry.columns);
-}
-
-Columns run_cases(Module& module, std::size_t position, const Program& program, const Rows& inputs) {
-  const auto any_wide = [](const std::vector<Type>& types) {
-    return std::ranges::any_of(types, [](Type type) { return type.words() > 1; });
-  };
-  const Columns together = any_wide(program.inputs()) ? regrouped(inputs, program.inputs(), true) : Columns{};
-  Columns results = module.run(position, program, together.empty() ? inputs : rows_of(together));
-  return any_wide(program.results()) ? regrouped(rows_of(results), program.results(), false) : results;
 }
 
 }  // namespace intrincheck

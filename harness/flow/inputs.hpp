@@ -1,4 +1,4 @@
-// The quick tier's inputs, and how they reach a kernel.
+// The quick tier's inputs.
 #pragma once
 
 #include <map>
@@ -26,8 +26,5 @@ class QuickInputs {
   std::map<std::tuple<InputSpec, std::size_t, std::vector<Type>>, Entry> entries_;
 };
 
-/// Runs a program's kernel on columns of words. In the kernel's buffers the words of a wide value lie
-/// together.
-Columns run_cases(Module& module, std::size_t position, const Program& program, const Rows& inputs);
 
 }  // namespace intrincheck

@@ -21,24 +21,23 @@ std::string Job::obstacle() const {
 }
 
 std::string Job::compiler_obstacle() const {
-  const Tool& front = toolchain->stages.front();
-  if (front.kind == ToolKind::clang || front.kind == ToolKind::external) return "";
   for (const Op* op : program->ops()) {
-    const auto first = Version::parse(op->first_release);
-    if (first && front.version.compare(*first) < 0)
-      return (op->path == Path::ir ? "needs LLVM " : "needs CUDA ") + first->text() + " or later";
+    if (!toolchain->has(*op))
+      return (op->path == Path::ir ? "needs LLVM " : "needs CUDA ") + std::string(op->first_release) + " or later";
   }
   return "";
+}
+
+std::string label_for(const Toolchain& toolchain, Arch arch) {
+  const Tool* const llc = toolchain.find(ToolKind::llc);
+  const Target used = llc == nullptr ? Target{arch} : llvm_target(llc->version, {arch});
+  return toolchain.label() + (used.arch == arch ? "" : " (PTX for " + used.name() + ")");
 }
 
 Job& Plan::add_job(const Program& program, const Toolchain& toolchain, Arch arch) {
   Job& job = jobs.emplace_back(Job{&program, &toolchain, arch, blank_result(program)});
   job.result.arch = name_of(arch);
-  job.result.toolchain = toolchain.label();
-  if (const Tool* llc = toolchain.find(ToolKind::llc)) {
-    if (const Target used = llvm_target(llc->version, {arch}); used.arch != arch)
-      job.result.toolchain += " (PTX for " + used.name() + ")";
-  }
+  job.result.toolchain = label_for(toolchain, arch);
   if (!job.is_supported()) {
     job.result.verdict = Verdict::unsupported;
     job.result.note = job.obstacle();

@@ -16,6 +16,8 @@ struct Job {
   Result result;
   /// Its result is final.
   bool done = false;
+  /// Inputs to try first, from a search. A wrong case is then made as simple as it can be.
+  std::vector<Bits> hint;
 
   /// Why its target or its compiler lacks it; empty if both have it.
   std::string obstacle() const;
@@ -47,6 +49,9 @@ struct Plan {
   Job& add_job(const Program& program, const Toolchain& toolchain, Arch arch);
   std::vector<Result> results() const;
 };
+
+/// The toolchain's label, and the target that an old llc uses in place of this one.
+std::string label_for(const Toolchain& toolchain, Arch arch);
 
 Plan make_plan(std::vector<Program> programs, std::span<const Arch> archs, std::vector<Toolchain> toolchains);
 

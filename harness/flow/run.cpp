@@ -6,16 +6,20 @@
 #include <fmt/format.h>
 
 #include "harness/flow/compilation.hpp"
+#include "harness/flow/diagnosis.hpp"
 #include "harness/flow/inputs.hpp"
 #include "harness/flow/sweeps.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/report/progress.hpp"
+#include "harness/search/chain_inputs.hpp"
 #include "harness/support/error.hpp"
 #include "harness/support/hash.hpp"
 #include "harness/support/parallel.hpp"
 
 namespace intrincheck {
 namespace {
+
+constexpr std::size_t hinted_cases = 1024;
 
 std::string fingerprint_of(const Columns& results) {
   std::uint64_t hash = 0;
@@ -69,7 +73,7 @@ class Runner {
   }
 
  private:
-  bool sweeps_wanted() const { return context_.tier == Tier::full && device_.info().is_hardware(); }
+  bool sweeps_wanted() const { return context_.tier == Tier::full && !hooks_.without_sweeps && device_.info().is_hardware(); }
 
   void skip_if_pointless(Job& job) const {
     const std::optional<Arch> hardware = device_.info().arch;
@@ -98,23 +102,21 @@ class Runner {
     for (const Unit& unit : compiled.units) {
       const bool is_native = device_.info().arch == batch.request.target.arch && !unit.cubin.empty();
       const std::shared_ptr<Module> module = device_.load(unit.ptx, is_native ? unit.cubin : "");
+      const auto diagnosis = std::make_shared<Diagnosis>(device_, context_, batch.request, unit.ptx, module, is_native);
       parallel_for(unit.members.size(), [&](std::size_t position) {
         Job* const job = batch.jobs.at(unit.members[position]);
         if (job == nullptr || job->done) return;
-        run_job(*job, module, position, is_native, batch.request.with_sweeps);
+        run_job(*job, module, diagnosis, position, batch.request.with_sweeps);
         progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
       });
     }
   }
 
-  void run_job(Job& job, const std::shared_ptr<Module>& module, std::size_t position, bool is_native,
-               bool has_sweep) {
+  void run_job(Job& job, const std::shared_ptr<Module>& module, const std::shared_ptr<Diagnosis>& diagnosis, std::size_t position, bool has_sweep) {
     const Program& program = *job.program;
     const DeviceInfo& info = device_.info();
-    Setting setting = setting_of(job);
-    setting.hardware = info.arch;
-    if (info.is_hardware() && !is_native) setting.jit = Version::parse(info.cuda).value_or(Version{});
-    job.result.execution = !info.is_hardware() ? "model" : (is_native ? "native" : "jit");
+    const Setting setting = setting_on(info, setting_of(job));
+    job.result.execution = execution_of(setting);
 
     // What is unspecified depends on the code as well as on the GPU, and was observed only for single ops.
     const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch &&
@@ -122,16 +124,22 @@ class Runner {
     PendingSweep sweep{
         &job,
         module,
+        diagnosis,
         {&program, module.get(), position, context_.known.for_results(program, setting), notes_drift}};
     const bool ran = attempt(job, context_, [&] {
-      const Rows inputs = inputs_.get(program);
-      const Columns actual = run_cases(*module, position, program, inputs);
+      const Columns hinted = job.hint.empty() ? Columns{} : chain_inputs(program, hinted_cases, job.hint);
+      const Rows inputs = hinted.empty() ? inputs_.get(program) : rows_of(hinted);
+      const Columns actual = module->run(position, program, inputs);
       if (hooks_.observed) hooks_.observed(job, inputs, actual);
       job.result.fingerprint = fingerprint_of(actual);
       if (program.op().reports_fusion) job.result.note = fusion_of(program, inputs, actual);
       const IssueList& issues = sweep.kernel.issues;
-      record(job.result, program, issues,
-             Judge(program, issues, notes_drift).judge(inputs, rows_of(actual), Engine::multiprecision));
+      const Judge judge(program, issues, notes_drift);
+      Tally tally = judge.judge(inputs, rows_of(actual), Engine::multiprecision);
+      if (!job.hint.empty() && !tally.wrong.empty())
+        tally.wrong = {diagnosis->simplified(program, position, judge, tally.wrong.front())};
+      record(job.result, program, issues, tally);
+      name_stage(job.result, sweep, tally);
     });
     if (ran && !info.is_hardware() && job.result.instructions.size() == 1 && job.result.note.empty()) {
       job.result.note = "one instruction: the model judges the choice of it, and proves nothing about it";
@@ -153,6 +161,16 @@ class Runner {
 };
 
 }  // namespace
+
+Setting setting_on(const DeviceInfo& device, Setting setting) {
+  const ToolKind last = setting.toolchain->stages.back().kind;
+  setting.hardware = device.arch;
+  if (device.is_hardware() && (device.arch != setting.target || last == ToolKind::driver_jit || last == ToolKind::external))
+    setting.jit = Version::parse(device.cuda).value_or(Version{});
+  return setting;
+}
+
+std::string execution_of(const Setting& setting) { return setting.hardware ? (setting.jit ? "jit" : "native") : "model"; }
 
 void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks) {
   Runner(device, context, hooks).run(plan);

@@ -10,7 +10,14 @@ namespace intrincheck {
 struct RunHooks {
   /// Called, from any thread, with the inputs and results of a job's quick cases.
   std::function<void(const Job&, const Rows&, const Columns&)> observed;
+  /// Leaves out the full tier's sweeps.
+  bool without_sweeps = false;
 };
+
+/// Adds to a job's circumstances the device that runs it.
+Setting setting_on(const DeviceInfo& device, Setting setting);
+/// "native", "jit" or "model".
+std::string execution_of(const Setting& setting);
 
 /// Runs the jobs that are not done. Their results stay in the plan even if this throws.
 void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks = {});

@@ -32,8 +32,10 @@ void for_each_group(std::span<const Program* const> programs,
   }
 }
 
-void record_sweep(Job& job, const SweepKernel& kernel, const SweepTally& found) {
-  record(job.result, *job.program, kernel.issues, found.tally);
+void record_sweep(const PendingSweep& sweep, const SweepTally& found) {
+  Job& job = *sweep.job;
+  record(job.result, *job.program, sweep.kernel.issues, found.tally);
+  name_stage(job.result, sweep, found.tally);
   if (found.unexplained_blocks == 0) return;
   record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
                  fmt::format("the digest of {} is not that of the results fetched again: the kernel is "
@@ -42,6 +44,14 @@ void record_sweep(Job& job, const SweepKernel& kernel, const SweepTally& found) 
 }
 
 }  // namespace
+
+void name_stage(Result& result, const PendingSweep& loaded, const Tally& tally) {
+  if (tally.wrong.empty()) return;
+  const Blame blame = loaded.diagnosis->blame(*loaded.kernel.program, loaded.kernel.position, tally.wrong.front());
+  for (Finding& finding : result.findings) {
+    if (finding.known.empty() && finding.message.empty()) std::tie(finding.stage, finding.evidence) = std::tie(blame.stage, blame.evidence);
+  }
+}
 
 bool attempt(Job& job, const Context& context, const std::function<void()>& action) {
   try {
@@ -78,7 +88,7 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
                    parallel_for(members.size(), [&](std::size_t m) {
                      PendingSweep& sweep = sweeps[members[m]];
                      attempt(*sweep.job, context, [&] {
-                       record_sweep(*sweep.job, sweep.kernel,
+                       record_sweep(sweep,
                                     judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs));
                      });
                      sweep.job->done = true;

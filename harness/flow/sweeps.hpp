@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/flow/context.hpp"
+#include "harness/flow/diagnosis.hpp"
 #include "harness/flow/plan.hpp"
 #include "harness/judge/sweep.hpp"
 
@@ -10,8 +11,12 @@ namespace intrincheck {
 struct PendingSweep {
   Job* job = nullptr;
   std::shared_ptr<Module> module;
+  std::shared_ptr<Diagnosis> diagnosis;
   SweepKernel kernel;
 };
+
+/// Finds the stage of a tally's first wrong case, and gives it to the result's new findings.
+void name_stage(Result& result, const PendingSweep& loaded, const Tally& tally);
 
 /// Does something on a device. If the kernel faults or cannot run, gives the job that verdict and returns
 /// false.

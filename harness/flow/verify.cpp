@@ -156,11 +156,6 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
 
 }  // namespace
 
-Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
-                      std::optional<std::size_t> operands) {
-  return contains(name, "(") ? Program(parse_expression(name, catalog, paths))
-                             : plain_program(catalog.resolve(name, paths, operands));
-}
 
 std::vector<Result> verify(std::string_view text, std::string_view origin, const Context& context,
                            std::span<const Path> paths, std::optional<Arch> arch) {

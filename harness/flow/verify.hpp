@@ -17,8 +17,5 @@ std::vector<Result> verify(std::string_view text, std::string_view origin, const
 /// The line for one case, without its line end.
 std::string vector_line(const Program& program, const Rows& inputs, const Columns& results, std::size_t row);
 
-/// The program that a name in a vector file or on the command line stands for: an op, or a whole expression.
-Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
-                      std::optional<std::size_t> operands);
 
 }  // namespace intrincheck

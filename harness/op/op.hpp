@@ -32,6 +32,13 @@ struct Selection {
   std::string machine;
 };
 
+/// How often an op is drawn for a chain.
+enum class Chaining : std::uint8_t {
+  often,
+  rarely,  ///< It compiles to a long sequence, which is slow and which optimisers do not look into.
+  never,
+};
+
 struct Op {
   /// The name in reports. A builtin that is one PTX instruction shares that instruction's name.
   std::string name;
@@ -69,6 +76,9 @@ struct Op {
   bool contractible = false;
   /// Its two allowed results are the fused and the unfused one, and the report says which came out.
   bool reports_fusion = false;
+  Chaining chaining = Chaining::often;
+  /// How many threads work together on their cases.
+  int threads = 1;
 
   /// A builtin's name without its overload.
   std::string_view cuda_name() const { return std::string_view(id).substr(0, id.find('.')); }

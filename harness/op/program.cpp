@@ -1,7 +1,6 @@
 #include "harness/op/program.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "harness/support/error.hpp"
 
@@ -103,12 +102,15 @@ std::optional<Outcomes> traced_outcomes_of(const Expression& expression, const T
   return (op.traced ? op.traced : op.meaning)(operands);
 }
 
-Program::Program(Expression root) : root_(std::move(root)) {
+Program::Program(Expression root, Surroundings surroundings) : root_(std::move(root)), surroundings_(surroundings) {
   if (!root_.is_call()) throw UserError("a program needs an op");
   collect_inputs(root_, inputs_);
   if (std::ranges::any_of(inputs_, [](Type type) { return type.width == 0; })) {
     throw UserError("the inputs of " + text_of(root_) + " must be a, b, c and so on, without a gap");
   }
+  const bool stands_alone = op().chaining == Chaining::never && surroundings_ != Surroundings{.drain = Drain::located};
+  if (!surroundings_.are_plain() && (stands_alone || !surroundings_.suit(inputs_, results().front())))
+    throw UserError("the operands or the result of " + text_of(root_) + " do not suit " + surroundings_.suffix());
 }
 
 std::vector<const Op*> Program::ops() const {
@@ -131,10 +133,10 @@ bool Program::is_plain() const {
   for (std::size_t i = 0; i < root_.arguments.size(); ++i) {
     if (std::cmp_not_equal(i, op().immediate) && root_.arguments[i].input != next++) return false;
   }
-  return true;
+  return surroundings_.are_plain();
 }
 
-std::string Program::name() const { return is_plain() && op().immediate < 0 ? op().id : text_of(root_); }
+std::string Program::name() const { return is_plain() && op().immediate < 0 ? op().id : text(); }
 
 InputSpec Program::spec() const {
   InputSpec spec{inputs_};
@@ -204,8 +206,5 @@ std::vector<Program> programs_for(const Op& op) {
   return programs;
 }
 
-int storage_bits(Type word) {
-  return word.width == 1 ? 32 : static_cast<int>(std::bit_ceil(unsigned{word.width}));
-}
 
 }  // namespace intrincheck

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "harness/op/catalog.hpp"
+#include "harness/op/surroundings.hpp"
 
 namespace intrincheck {
 
@@ -43,9 +44,10 @@ class Program {
  public:
   /// Each input gets the type of its first use. Throws UserError if the widths do not fit together, or if the
   /// inputs are not a, b, c and so on without a gap.
-  explicit Program(Expression root);
+  explicit Program(Expression root, Surroundings surroundings = {});
 
   const Expression& root() const { return root_; }
+  Surroundings surroundings() const { return surroundings_; }
   /// The last op, whose results are the program's.
   const Op& op() const { return *root_.op; }
   /// Every op, each once, the innermost first.
@@ -55,14 +57,15 @@ class Program {
   Path path() const { return op().path; }
   Targets targets() const;
 
-  /// Whether it is one op on its own inputs, apart from an operand that has to be constant.
+  /// Whether it is one op on its own loaded inputs, apart from an operand that has to be constant.
   bool is_plain() const;
   /// Whether the reference claims to know which of the allowed results sm_90 gives.
   bool is_observed() const {
     return is_plain() && path() != Path::ir && !op().reports_fusion && targets().includes(observed_arch);
   }
-  /// The op's id if that says it all, else the whole expression.
+  /// The op's id if that says it all, else the whole text.
   std::string name() const;
+  std::string text() const { return text_of(root_) + surroundings_.suffix(); }
   InputSpec spec() const;
 
   /// The inputs as terms, from the columns that hold their words.
@@ -75,16 +78,20 @@ class Program {
 
  private:
   Expression root_;
+  Surroundings surroundings_;
   std::vector<Type> inputs_;
 };
+
+/// The program that a name stands for: an op, or an expression with its surroundings. The number of operands
+/// picks between ops that are spelled alike. Throws UserError.
+Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
+                      std::optional<std::size_t> operands = std::nullopt);
 
 /// The op on inputs of its own.
 Program plain_program(const Op& op);
 /// The programs that test an op: the plain one, or one for each value of its immediate operand.
 std::vector<Program> programs_for(const Op& op);
 
-/// How many bits of its 64-bit slot a kernel reads or writes for a word. A truth value takes 32.
-int storage_bits(Type word);
 /// The first value of a list of words, the lowest first, as "0x..." with `digits` at least.
 std::string hex_of(std::span<const Bits> words, int digits = 1);
 /// Reads hexadecimal digits after "0x" into as many words as they need.

@@ -106,4 +106,12 @@ Expression parse_expression(std::string_view text, const Catalog& catalog, std::
   return Parser(text, catalog, paths).parse_all();
 }
 
+Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
+                      std::optional<std::size_t> operands) {
+  const std::string_view head = name.substr(0, name.find('@'));
+  return Program(contains(head, "(") ? parse_expression(head, catalog, paths)
+                                     : plain_program(catalog.resolve(head, paths, operands)).root(),
+                 Surroundings::parse(name.substr(head.size())));
+}
+
 }  // namespace intrincheck

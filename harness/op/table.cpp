@@ -71,6 +71,16 @@ Draft&& Draft::contractible(bool may_fuse) {
   return std::move(*this);
 }
 
+Draft&& Draft::chained(Chaining chaining) {
+  op_.chaining = chaining;
+  return std::move(*this);
+}
+
+Draft&& Draft::released_in(std::string_view release) {
+  op_.first_release = release;
+  return std::move(*this);
+}
+
 Draft&& Draft::selects(std::string_view instruction, int since_sm) {
   op_.selection.instruction = instruction;
   op_.selection.since = sm(since_sm);
@@ -121,6 +131,7 @@ void Table::add(Op op, Path path, const Form& form) {
   op.path = path;
   op.id = form.name();
   op.family = family_;
+  op.chaining = std::max(op.chaining, chaining_);
   // CUDA got sm_100 and its forms with this release.
   if (path != Path::ir && op.first_release.empty() && op.targets.first >= sm(100)) op.first_release = "12.8";
   if (op.name.empty()) op.name = op.id;

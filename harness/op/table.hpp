@@ -23,6 +23,9 @@ class Draft {
   Draft&& traced(Meaning meaning);
   Draft&& immediate(int operand);
   Draft&& contractible(bool may_fuse = true);
+  Draft&& chained(Chaining chaining);
+  /// The first release of CUDA, or on the ir path of LLVM, that has it.
+  Draft&& released_in(std::string_view release);
   /// The instruction that the PTX must hold, from this architecture on.
   Draft&& selects(std::string_view instruction, int since_sm = 75);
   /// For a twin whose header uses the instruction only from a later architecture than the first that has it.
@@ -54,7 +57,8 @@ class Table {
   using Definition = std::function<Draft(const Form&)>;
   using Adjustment = std::function<void(Draft&, const Form&)>;
 
-  Table(Catalog& catalog, std::string_view family) : catalog_(catalog), family_(family) {}
+  Table(Catalog& catalog, std::string_view family, Chaining chaining = Chaining::often)
+      : catalog_(catalog), family_(family), chaining_(chaining) {}
 
   /// Declares each form of the patterns as a PTX instruction.
   void ptx(std::string_view patterns, std::string_view rule, const Definition& define);
@@ -74,6 +78,7 @@ class Table {
 
   Catalog& catalog_;
   std::string_view family_;
+  Chaining chaining_;
 };
 
 }  // namespace intrincheck

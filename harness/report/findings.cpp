@@ -44,7 +44,7 @@ Shown allowed_text(Type type, std::span<const Bits> value, std::span<const Bits>
 }
 
 Finding bare_finding(const Program& program) {
-  Finding finding{.program = text_of(program.root())};
+  Finding finding{.program = program.text()};
   for (const Op* op : program.ops()) finding.ops.push_back(op->name);
   return finding;
 }
@@ -122,14 +122,14 @@ Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs
   for (const Column& column : Formula(outputs).evaluate(row, Engine::multiprecision))
     words.push_back(column.front());
 
-  const std::size_t count = expectation.words().size();
-  Evaluation evaluation{shown_values(program.inputs(), inputs), {}, shown_values(program.results(), words)};
+  const auto third = [&, count = std::ssize(expectation.words())](std::ptrdiff_t which) {
+    return std::vector(words.begin() + (which * count), words.begin() + ((which + 1) * count));
+  };
+  Evaluation evaluation{shown_values(program.inputs(), inputs), {}, shown_values(program.results(), words), third(0), third(1), third(2)};
   std::size_t first = 0;
   for (const Type type : program.results()) {
-    const auto part = [&](std::size_t which) {
-      return std::span(words).subspan((which * count) + first, type.words());
-    };
-    evaluation.allowed.push_back(allowed_text(type, part(0), part(1), part(2)));
+    const auto part = [&](const std::vector<Bits>& all) { return std::span(all).subspan(first, type.words()); };
+    evaluation.allowed.push_back(allowed_text(type, part(evaluation.value), part(evaluation.other), part(evaluation.open)));
     first += type.words();
   }
   return evaluation;

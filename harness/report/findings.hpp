@@ -15,6 +15,8 @@ struct Evaluation {
   std::vector<Shown> allowed;
   /// What sm_90 gives where they leave a choice.
   std::vector<Shown> observed;
+  /// The parts of each result word's outcome.
+  std::vector<Bits> value, other, open;
 };
 
 /// By the multiprecision reference. `inputs` are words.

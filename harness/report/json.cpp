@@ -54,6 +54,7 @@ void result_fields(auto io, auto& result) {
   io.extra("family", result.family);
   io.extra("toolchain", result.toolchain);
   io.extra("execution", result.execution);
+  io.extra("chains", result.chains);
   io.extra("note", result.note);
   io.extra("lowering", result.lowering);
   io.extra("instructions", result.instructions);
@@ -73,6 +74,8 @@ void finding_fields(auto io, auto& finding) {
   io.extra("message", finding.message);
   io.extra("known_issue", finding.known);
   io.field("count", finding.count);
+  io.extra("evidence", finding.evidence);
+  io.extra("variants", finding.variants);
 }
 
 void environment_fields(auto io, auto& environment) {
@@ -160,6 +163,7 @@ Json json_of(const Environment& environment) {
 std::string to_json(const Report& report) {
   Json results = Json::array();
   Json findings = Json::array();
+  const std::map<const Result*, Reach> reaches = reach_of(report.results);
   for (const Result& result : report.results) {
     for (const Finding& finding : result.findings) {
       Json& json = findings.emplace_back(json_of(finding));
@@ -167,6 +171,8 @@ std::string to_json(const Report& report) {
                    {"arch", result.arch},
                    {"toolchain", result.toolchain},
                    {"result", results.size()}});
+      if (const auto reach = reaches.find(&result); reach != reaches.end())
+        json.update({{"affected", reach->second.affected}, {"unaffected", reach->second.unaffected}});
     }
     results.push_back(json_of(result));
   }

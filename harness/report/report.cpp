@@ -29,6 +29,29 @@ Summary summarize(std::span<const Result> results) {
   return summary;
 }
 
+std::map<const Result*, Reach> reach_of(std::span<const Result> results) {
+  std::map<std::tuple<std::string_view, Path, std::string_view>, std::vector<const Result*>> alike;
+  for (const Result& result : results) {
+    if (!result.findings.empty()) alike[{result.program, result.path, result.arch}];
+  }
+  for (const Result& result : results) {
+    const auto found = alike.find({result.program, result.path, result.arch});
+    if (found != alike.end() && (result.verdict == Verdict::pass || !result.findings.empty())) found->second.push_back(&result);
+  }
+  std::map<const Result*, Reach> reaches;
+  for (const auto& [key, members] : alike) {
+    Reach reach;
+    for (const Result* member : members) {
+      std::vector<std::string>& list = member->findings.empty() ? reach.unaffected : reach.affected;
+      if (std::ranges::count(list, member->toolchain) == 0) list.push_back(member->toolchain);
+    }
+    for (const Result* member : members) {
+      if (!member->findings.empty() && reach.affected.size() + reach.unaffected.size() > 1) reaches[member] = reach;
+    }
+  }
+  return reaches;
+}
+
 void name_known_issues(Report& report, const KnownIssues& issues) {
   const Summary summary = summarize(report.results);
   for (const KnownIssue& issue : issues.all()) {

@@ -37,8 +37,12 @@ struct Finding {
   Stage stage = Stage::undetermined;
   /// The id of the known issue, if it is one.
   std::string known;
-  /// How many cases it stands for.
+  /// How many cases it stands for, or from a search how many chains.
   std::uint64_t count = 1;
+  /// How the stage was found.
+  std::string evidence;
+  /// From a search: other reduced programs that are taken to show the same defect.
+  std::vector<std::string> variants;
 
   friend bool operator==(const Finding&, const Finding&) = default;
 };
@@ -57,6 +61,8 @@ struct Result {
   std::string execution;
   Verdict verdict = Verdict::not_run;
   Counts counts;
+  /// From a search: how many chains it judged, or how many came down to this program.
+  std::uint64_t chains = 0;
   std::string note;
   std::string rule;
   /// "native", "emulated" or "library", with the instructions of the PTX and, if asked for, of the machine
@@ -123,6 +129,15 @@ struct Summary {
 };
 
 Summary summarize(std::span<const Result> results);
+
+/// Which of a report's toolchains a result's defect shows with, and which not.
+struct Reach {
+  std::vector<std::string> affected;
+  std::vector<std::string> unaffected;
+};
+
+/// For each result that has a finding and was tried with several toolchains.
+std::map<const Result*, Reach> reach_of(std::span<const Result> results);
 
 /// Fills in `known_issues`.
 void name_known_issues(Report& report, const KnownIssues& issues);

@@ -57,6 +57,16 @@ std::string case_text(const Finding& finding, std::string_view want) {
   return finding.message.empty() ? text : text + "  " + finding.message + "\n";
 }
 
+std::string variants_text(const Finding& finding) {
+  const std::span<const std::string> shown = std::span(finding.variants).first(std::min<std::size_t>(finding.variants.size(), 2));
+  return shown.empty() ? "" : fmt::format("; also in {}", fmt::join(shown, " and "));
+}
+
+std::string reach_text(const Reach& reach) {
+  return fmt::format("  affected: {}\n", fmt::join(reach.affected, "; ")) +
+         (reach.unaffected.empty() ? "" : fmt::format("  not affected: {}\n", fmt::join(reach.unaffected, "; ")));
+}
+
 std::string again(const Result& result, const Environment& environment) {
   std::string command =
       fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run",
@@ -94,10 +104,11 @@ std::string results_text(const Report& report) {
   std::string text;
   std::size_t failures = 0;
   std::size_t drifts = 0;
+  const std::map<const Result*, Reach> reaches = reach_of(report.results);
   for (const Result& result : report.results) {
     if (is_failure(result.verdict)) {
-      if (++failures <= failure_limit) text += result_text(result, report.environment) + "\n";
-    } else if (report.results.size() <= listing_limit) {
+      if (++failures <= failure_limit) text += result_text(result, report.environment) + (reaches.contains(&result) ? reach_text(reaches.at(&result)) : "") + "\n";
+    } else if (report.results.size() <= listing_limit || (report.environment.command == "hunt" && result.chains > 0)) {
       text += result_text(result, report.environment);
     }
     if (result.drift && ++drifts <= drift_limit) {
@@ -171,17 +182,20 @@ std::string result_text(const Result& result, const Environment& environment) {
   const std::string tally = tally_text(result);
   std::string text = label(result) + (tally.empty() ? "" : "   " + tally) + "\n";
   Stage stage = Stage::undetermined;
+  std::string evidence;
   bool has_case = false;
   for (const Finding& finding : result.findings) {
     if (is_failure(result.verdict) && !finding.known.empty()) continue;
     text += case_text(finding, "want");
     stage = std::max(stage, finding.stage);
+    if (!finding.evidence.empty()) evidence = ": " + finding.evidence;
+    if (result.chains > 0) text += fmt::format("  reduced from {}{}\n", counted(result.chains, "chain"), variants_text(finding));
     has_case = has_case || !finding.actual.bits.empty();
   }
   if (!is_failure(result.verdict)) return text;
   if (has_case && !result.rule.empty()) text += "  rule: " + result.rule + "\n";
   if (environment.command == "verify") return text;
-  return text + fmt::format("  stage: {}\n  again: {}\n", name_of(stage), again(result, environment));
+  return text + fmt::format("  stage: {}{}\n  again: {}\n", name_of(stage), evidence, again(result, environment));
 }
 
 std::string verdict_line(const Summary& summary) {

@@ -108,6 +108,12 @@ void check_writable(const fs::path& path) {
 
 void append_to_file(const fs::path& path, std::string_view contents) { put(path, "abe", contents, path); }
 
+void make_directories(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw UserError("cannot create " + printable(path.string()) + ": " + error.message());
+}
+
 fs::path program_directory() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 std::optional<std::string> environment_variable(const char* name) {

@@ -26,6 +26,8 @@ void check_writable(const fs::path& path);
 /// Adds to the end with one write, so that concurrent programs do not mix their lines.
 void append_to_file(const fs::path& path, std::string_view contents);
 
+void make_directories(const fs::path& path);
+
 /// The folder of the running program.
 fs::path program_directory();
 std::optional<std::string> environment_variable(const char* name);

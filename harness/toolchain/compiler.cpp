@@ -61,16 +61,16 @@ std::map<int, std::size_t> kernel_lines(const std::string& text) {
 }
 
 /// The programs that a failed build's log points to, each with its first diagnostic.
-std::map<std::size_t, std::string> culprits(const Build& failed, const Source& source) {
+std::map<std::size_t, std::string> culprits(const Build& failed, const Source& source, bool is_packed) {
   const bool in_ptx = failed.failed == ToolKind::ptxas;
   std::map<int, std::size_t> starts;
-  if (in_ptx) starts = kernel_lines(failed.ptx);
-  for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
+  if (in_ptx && !is_packed) starts = kernel_lines(failed.ptx);
+  for (std::size_t i = 0; (is_packed || !in_ptx) && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
 
   std::map<std::size_t, std::string> found;
   for (std::string_view rest = failed.log; !rest.empty();) {
     const std::string_view line = take_line(rest);
-    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"})) {
+    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"}); position && !is_packed) {
       found.try_emplace(*position, first_error(failed.log));
     } else if (const auto number = in_ptx ? number_after(line, {", line "})
                                           : number_after(line, {"module.cu(", "module.cu:"})) {
@@ -99,7 +99,7 @@ class Splitter {
       result_.units.push_back({std::move(built.ptx), std::move(built.cubin), members});
       return;
     }
-    std::map<std::size_t, std::string> blamed = culprits(built, source);
+    std::map<std::size_t, std::string> blamed = culprits(built, source, request_.toolchain->only_assembles());
     if (blamed.empty()) require_working_toolchain();
     if (blamed.empty() && members.size() == 1) blamed[0] = first_error(built.log);
 
@@ -122,6 +122,8 @@ class Splitter {
   Source emit(const Members& members) const {
     std::vector<const Program*> chosen;
     for (const std::size_t member : members) chosen.push_back(programs_[member]);
+    if (request_.toolchain->only_assembles())
+      return emit_packs(chosen, ptx_version_of(request_.toolchain->stages.front().version).text(), request_.target.name());
     return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen)
                                                   : emit_cuda(chosen, request_.with_sweeps);
   }

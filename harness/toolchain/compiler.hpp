@@ -33,6 +33,7 @@ struct CompileRequest {
   bool with_sweeps = false;
 };
 
+/// A toolchain that only assembles gets packed kernels.
 /// Each program ends in one unit or one rejection. Throws UserError if the toolchain cannot even compile an
 /// empty module, since no program is then to blame.
 Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,

@@ -7,8 +7,6 @@
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
-namespace {
-
 std::string listing_of(const fs::path& disassembler, const std::string& cubin,
                        const BuildSettings& settings) {
   const std::string key = "sass " + disassembler.string() + hash_text(cubin);
@@ -22,8 +20,6 @@ std::string listing_of(const fs::path& disassembler, const std::string& cubin,
   settings.cache.put(key, {finished.output});
   return finished.output;
 }
-
-}  // namespace
 
 std::optional<fs::path> find_disassembler() {
   const auto preferred = find_cuda_program("nvdisasm");

@@ -10,6 +10,9 @@ namespace intrincheck {
 /// nvdisasm, or failing that cuobjdump, if either is installed.
 std::optional<fs::path> find_disassembler();
 
+/// Empty if the disassembler cannot read the cubin.
+std::string listing_of(const fs::path& disassembler, const std::string& cubin, const BuildSettings& settings);
+
 /// The SASS opcodes of each kernel with their modifiers, each once, in the order of first use. Empty if the
 /// disassembler cannot read the cubin, as happens when it is the older of the two.
 std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& disassembler,

@@ -108,6 +108,16 @@ class Matrix {
 
 }  // namespace
 
+std::optional<Tool> ptxas_for(const Toolchain& toolchain, const Cache& cache) {
+  const Tool& last = toolchain.stages.back();
+  if (last.kind == ToolKind::ptxas && !last.path.empty()) return last;
+  if (!find_cuda_program("ptxas")) return std::nullopt;
+  Tool installed = find_tool(ToolKind::ptxas, "", cache);
+  const bool stands_in = last.kind == ToolKind::driver_jit || last.kind == ToolKind::external ||
+                         (last.flags.empty() && installed.version.numbers == last.version.numbers);
+  return stands_in ? std::optional(std::move(installed)) : std::nullopt;
+}
+
 std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<const Path> paths,
                                        const Cache& cache) {
   Matrix matrix(options, cache);

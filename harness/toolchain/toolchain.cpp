@@ -46,12 +46,12 @@ Invocation invocation_for(const Tool& tool, Target target, bool makes_cubin) {
   const std::string arch = "-arch=" + (makes_cubin ? real : replace_all(real, "sm_", "compute_"));
   if (tool.kind == ToolKind::ptxas)
     return {{tool.path, arch, "module.ptx", "-o", "module.cubin"}, "module.ptx", "module.cubin"};
-  const std::string cpu = "-mcpu=" + llvm_target(tool.version, target).name();
-  if (tool.kind == ToolKind::opt)
-    return {{tool.path, "-S", cpu, "module.ll", "-o", "optimised.ll"}, "module.ll", "optimised.ll"};
-  if (tool.kind == ToolKind::llc)
-    return {{tool.path, cpu, "-mattr=" + ptx_feature(tool.version), "module.ll", "-o", "module.ptx"},
-            "module.ll"};
+  if (tool.kind == ToolKind::opt || tool.kind == ToolKind::llc) {
+    const std::string output = tool.kind == ToolKind::opt ? "optimised.ll" : "module.ptx";
+    Invocation invocation{{tool.path, "module.ll", "-o", output}, "module.ll", output};
+    std::ranges::move(llvm_flags(tool, target), std::back_inserter(invocation.command));
+    return invocation;
+  }
 
   const bool is_clang = tool.kind == ToolKind::clang;
   const fs::path headers = cuda_include_directory(is_clang ? fs::path() : tool.path);
@@ -121,6 +121,20 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
   return output;
 }
 
+/// Lowers the version that some PTX claims to the newest that an older ptxas reads. That then rejects only the
+/// instructions that it really lacks.
+std::string for_release(std::string ptx, const Version& cuda) {
+  constexpr std::string_view directive = ".version ";
+  const auto at = ptx.find(directive);
+  if (at == std::string::npos) return ptx;
+  const auto start = at + directive.size();
+  const auto length = ptx.find_first_not_of("0123456789.", start) - start;
+  const Version newest = ptx_version_of(cuda);
+  const auto claimed = Version::parse(std::string_view(ptx).substr(start, length));
+  if (claimed && claimed->compare(newest) > 0) ptx.replace(start, length, newest.text());
+  return ptx;
+}
+
 StageOutput link_libdevice(const Tool& llc, const std::string& source, const BuildSettings& settings) {
   const auto linker = find_beside(llc, "llvm-link");
   for (const fs::path& root : cuda_roots()) {
@@ -141,6 +155,45 @@ Target llvm_target(const Version& llvm, Target wanted) {
   return wanted.arch > newest ? Target{newest} : wanted;
 }
 
+std::vector<std::string> llvm_flags(const Tool& tool, Target target) {
+  return {"-mcpu=" + llvm_target(tool.version, target).name(), tool.kind == ToolKind::opt ? "-S" : "-mattr=" + ptx_feature(tool.version)};
+}
+
+Toolchain Toolchain::of_label(std::string_view label) {
+  Toolchain toolchain;
+  bool starts_stage = true;
+  for (const std::string_view word : split(label.substr(0, label.find(" (PTX for")), " ")) {
+    if (std::exchange(starts_stage, word == "+")) {
+      const auto kind = parse_tool_kind(word);
+      if (!kind) return {};
+      toolchain.stages.push_back({*kind});
+    } else if (Tool& tool = toolchain.stages.back(); tool.version.numbers.empty() && Version::parse(word)) {
+      tool.version = *Version::parse(word);
+    } else if (!starts_stage) {
+      tool.flags.emplace_back(word);
+    }
+  }
+  return toolchain;
+}
+
+Version ptx_version_of(const Version& cuda) {
+  const int minor = cuda.numbers.size() > 1 ? cuda.numbers[1] : 0;
+  // CUDA 12.6 brought no new PTX.
+  return {{cuda.major() - 4, cuda.major() == 12 && minor >= 6 ? minor - 1 : minor}};
+}
+
+bool Toolchain::has(const Op& op) const {
+  const auto first = Version::parse(op.first_release);
+  return !first || std::ranges::none_of(stages, [&](const Tool& tool) {
+    const bool is_cuda = tool.kind == ToolKind::nvrtc || tool.kind == ToolKind::nvcc || tool.kind == ToolKind::ptxas;
+    return (op.path == Path::ir ? tool.kind == ToolKind::llc : is_cuda) && tool.version.compare(*first) < 0;
+  });
+}
+
+bool Toolchain::only_assembles() const {
+  return stages.front().kind == ToolKind::ptxas || stages.front().kind == ToolKind::driver_jit;
+}
+
 std::string Toolchain::label() const {
   std::string text;
   for (const Tool& tool : stages) text += (text.empty() ? "" : " + ") + tool.label();
@@ -158,6 +211,7 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
             const BuildSettings& settings) {
   Build result;
   std::string text = source;
+  if (toolchain.only_assembles()) result.ptx = source;
   if (const Tool* llc = toolchain.find(ToolKind::llc); llc != nullptr && contains(source, "@__nv_")) {
     StageOutput linked = link_libdevice(*llc, source, settings);
     if (!linked.succeeded) return {.failed = ToolKind::external, .log = std::move(linked.log)};
@@ -169,6 +223,7 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
       result.ptx = text;
       continue;
     }
+    if (tool.kind == ToolKind::ptxas) result.ptx = text = for_release(text, tool.version);
     const bool is_last = &tool == &toolchain.stages.back();
     const bool makes_cubin = is_last && (!settings.check_only || tool.kind != ToolKind::ptxas);
     StageOutput output = run_stage(tool, invocation_for(tool, target, makes_cubin), text, settings);

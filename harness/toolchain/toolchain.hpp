@@ -20,14 +20,26 @@ struct Target {
 /// The target itself, or if this release of LLVM is older than it, the newest that the release has.
 Target llvm_target(const Version& llvm, Target wanted);
 
+/// The flags that give opt or llc its target.
+std::vector<std::string> llvm_flags(const Tool& tool, Target target);
+
+/// The newest PTX that a release of CUDA reads: 8.4 for 12.4.
+Version ptx_version_of(const Version& cuda);
+
 struct Toolchain {
   /// In order. The last makes the machine code: NVRTC itself, ptxas, or the driver's JIT.
   std::vector<Tool> stages;
 
   /// "llc 19.1.7 + ptxas 13.0.88"
   std::string label() const;
+  /// The tools that a label names, without their paths. Empty if it names none.
+  static Toolchain of_label(std::string_view label);
   const Tool* find(ToolKind kind) const;
   bool compiles(Path path) const;
+  /// Whether its tools are recent enough for an op.
+  bool has(const Op& op) const;
+  /// Whether its source is PTX already.
+  bool only_assembles() const;
 };
 
 struct Build {

@@ -21,6 +21,8 @@ Draft flushing(Draft op, Type type) {
   Op& declared = op.op();
   declared.attributes = R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")";
   declared.selection = {};
+  // The attribute would apply to its neighbours too.
+  declared.chaining = Chaining::never;
   if (type.format == f16) {
     // LLVM puts .ftz on f16 instructions too.
     declared.traced = [meaning = declared.meaning](Terms x) {
@@ -196,7 +198,7 @@ void declare_floats(Catalog& catalog) {
   }
   table.ir("__nv_{fmaf,fma}", "the exact result, rounded once (libdevice User's Guide)", [](const Form& f) {
     const Type type = scalar(f[0] == "fma" ? f64 : f32);
-    return call(rounded("fma", type).header("libdevice"), f.name());
+    return call(rounded("fma", type).header("libdevice").chained(Chaining::never), f.name());
   });
 }
 

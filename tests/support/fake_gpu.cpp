@@ -15,6 +15,8 @@ class FakeModule final : public Module {
  public:
   explicit FakeModule(const State& state) : state_(state) {}
 
+  Column launch(const Launch& /*launch*/) override { throw CannotRun("the fake GPU runs no code"); }
+
   Columns run(std::size_t /*position*/, const Program& program, const Rows& inputs) override {
     return Formula(results(program, program.input_terms())).evaluate(inputs, fastest_engine());
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/flow/verify.hpp"
 #include "harness/support/error.hpp"
 #include "harness/toolchain/options.hpp"
 

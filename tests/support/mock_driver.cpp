@@ -62,6 +62,9 @@ CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
   return give(function, std::bit_cast<CUfunction>(1UL));
 }
+CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t*, CUmodule, const char*) {
+  return cuMemAlloc(address, std::size_t{1} << 16U);
+}
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
   return give(address, std::bit_cast<CUdeviceptr>(std::malloc(bytes)));
 }

@@ -58,6 +58,7 @@ void Machine::launch(const ptx::Function& kernel, std::span<const std::string> a
     throw KernelFault(printable(kernel.name) + " is not a kernel with " +
                       counted(arguments.size(), "parameter"));
   }
+  steps_ = 0;
   Frame& frame = frame_of(kernel);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (kernel.variables[i].bytes() != arguments[i].size())

@@ -25,29 +25,37 @@ class ModelModule final : public Module {
     }
   }
 
-  Columns run(std::size_t position, const Program& program, const Rows& inputs) override {
+  Column launch(const Launch& launch) override {
     if (!problem_.empty()) throw CannotRun(problem_);
-    const ptx::Function* kernel = module_.find(kernel_name(position));
-    if (kernel == nullptr) throw KernelFault("the module has no kernel " + kernel_name(position));
+    const ptx::Function* kernel = module_.find(kernel_name(launch.position));
+    if (kernel == nullptr) throw KernelFault("the module has no kernel " + kernel_name(launch.position));
 
-    model::Machine machine(module_, instructions_, inputs.count, threads_per_block);
-    const std::size_t bytes = inputs.count * sizeof(Bits);
-    const auto buffer = [&](std::size_t columns) {
-      return machine.memory().allocate(
-          {"", ptx::Space::global, 64, std::max<std::size_t>(columns, 1) * inputs.count, 256});
+    const bool one_by_one = launch.feed == Feed::parameters;
+    model::Machine machine(module_, instructions_, one_by_one ? 1 : launch.cases, one_by_one ? 1 : threads_per_block);
+    const auto filled = [&](Bits address, const Column& words) {
+      if (!words.empty()) {
+        machine.memory().at(address + ((words.size() - 1) * sizeof(Bits)), sizeof(Bits), 0);
+        std::memcpy(machine.memory().start_of(address, 0), words.data(), words.size() * sizeof(Bits));
+      }
+      return address;
     };
-    Columns results(program.result_words().size(), Column(inputs.count, poison));
-    const Bits in = buffer(inputs.columns.size());
-    const Bits out = buffer(results.size());
-    for (std::size_t c = 0; c < inputs.columns.size(); ++c)
-      std::memcpy(machine.memory().start_of(in + (c * bytes), 0), inputs.columns[c].data(), bytes);
-    for (std::size_t c = 0; c < results.size(); ++c)
-      std::memcpy(machine.memory().start_of(out + (c * bytes), 0), results[c].data(), bytes);
-    machine.launch(*kernel, std::array{bytes_of(in), bytes_of(out)});
-    for (std::size_t c = 0; c < results.size(); ++c)
-      std::memcpy(results[c].data(), machine.memory().start_of(out + (c * bytes), 0), bytes);
-    keep_stored_bits(results, program);
-    return results;
+    const auto buffer = [&](const Column& words) {
+      return filled(machine.memory().allocate({"", ptx::Space::global, 64, std::max<std::size_t>(words.size(), 1), 256}), words);
+    };
+    Column outputs(launch.outputs * launch.cases, poison);
+    const Bits in = buffer(launch.feed == Feed::loads || launch.feed == Feed::vector ? launch.inputs : Column{});
+    const Bits out = buffer(outputs);
+    if (launch.feed == Feed::constant) filled(machine.address_of(std::string(constant_table)), launch.inputs);
+    const std::size_t parameters = one_by_one ? launch.inputs.size() / launch.cases : 0;
+    for (std::size_t row = 0; row < (one_by_one ? launch.cases : 1); ++row) {
+      std::vector arguments{bytes_of(in), bytes_of(out + (row * launch.outputs * sizeof(Bits)))};
+      // The driver reads as many bytes as a parameter has.
+      for (std::size_t k = 0; k < parameters && arguments.size() < kernel->parameter_count; ++k)
+        arguments.push_back(bytes_of(launch.inputs[(row * parameters) + k]).substr(0, kernel->variables[2 + k].bytes()));
+      machine.launch(*kernel, arguments);
+    }
+    std::memcpy(outputs.data(), machine.memory().start_of(out, 0), outputs.size() * sizeof(Bits));
+    return outputs;
   }
 
   Columns digest(std::size_t /*position*/, const Program& /*program*/,

@@ -1,0 +1,97 @@
+// Many programs to a kernel, written straight in PTX. That takes a fifth of the time that a kernel each does.
+#include <map>
+
+#include <fmt/format.h>
+
+#include "harness/emit/ptx_code.hpp"
+#include "harness/emit/source.hpp"
+
+namespace intrincheck {
+namespace {
+
+constexpr std::size_t column_bytes = pack_cases * sizeof(Bits);
+
+/// Each program has its own loads, and its store keeps the assembler from mixing it with the next.
+class Pack {
+ public:
+  explicit Pack(std::string& text) : text_(text) {}
+
+  void add(const Program& program) {
+    inputs_.clear();
+    computed_.clear();
+    for (const Type type : program.inputs()) {
+      const std::string& name = inputs_.emplace_back(declare(type));
+      fmt::format_to(end(), "ld.global.u{} {}, [%from+{}];\n", storage_bits(type), name, loaded_++ * column_bytes);
+    }
+    const std::vector<std::string> results = values_of(program.root());
+    for (std::size_t r = 0; r < results.size(); ++r) {
+      fmt::format_to(end(), "st.global.u{} [%to+{}], {};\n", storage_bits(program.results()[r]),
+                     stored_++ * column_bytes, results[r]);
+    }
+  }
+
+ private:
+  std::back_insert_iterator<std::string> end() { return std::back_inserter(text_); }
+
+  std::string declare(Type type) {
+    std::string name = fmt::format("%v{}", registers_++);
+    fmt::format_to(end(), ".reg .b{} {}; ", register_bits(type), name);
+    return name;
+  }
+
+  std::string operand_for(const Expression& argument, Type type) {
+    if (argument.is_input()) return inputs_.at(argument.input);
+    if (argument.is_call()) return values_of(argument).front();
+    std::string name = declare(type);
+    fmt::format_to(end(), "mov.b{} {}, {};\n", register_bits(type), name, text_of(argument));
+    return name;
+  }
+
+  std::vector<std::string> values_of(const Expression& call) {
+    const std::string key = text_of(call);
+    if (const auto found = computed_.find(key); found != computed_.end()) return found->second;
+    const Op& op = *call.op;
+    std::vector<std::string> operands;
+    for (const Expression& argument : call.arguments) {
+      const std::size_t i = operands.size();
+      operands.push_back(std::cmp_equal(i, op.immediate) ? text_of(argument) : operand_for(argument, op.operands[i]));
+    }
+    std::vector<std::string> results;
+    results.reserve(op.results.size());
+    for (const Type type : op.results) results.push_back(declare(type));
+    text_ += ptx_code(op, results, operands) + "\n";
+    return computed_[key] = results;
+  }
+
+  std::string& text_;
+  std::size_t loaded_ = 0;
+  std::size_t stored_ = 0;
+  int registers_ = 0;
+  std::vector<std::string> inputs_;
+  std::map<std::string, std::vector<std::string>> computed_;
+};
+
+}  // namespace
+
+Source emit_packs(std::span<const Program* const> programs, std::string_view version, std::string_view target) {
+  Source source;
+  source.text = fmt::format(".version {}\n.target {}\n.address_size 64\n", version, target);
+  for (std::size_t first = 0; first < programs.size(); first += pack_size) {
+    source.text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n", kernel_name(first / pack_size));
+    source.text +=
+        ".reg .b64 %from, %to; .reg .b32 %i, %block, %size;\n"
+        "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, %i;\n"
+        "ld.param.u64 %from, [in]; cvta.to.global.u64 %from, %from; mad.wide.u32 %from, %i, 8, %from;\n"
+        "ld.param.u64 %to, [out]; cvta.to.global.u64 %to, %to; mad.wide.u32 %to, %i, 8, %to;\n";
+    Pack pack(source.text);
+    for (const Program* program : programs.subspan(first, std::min(pack_size, programs.size() - first))) {
+      source.mark();
+      pack.add(*program);
+    }
+    source.text += "ret;\n}\n";
+  }
+  source.mark();
+  return source;
+}
+
+}  // namespace intrincheck

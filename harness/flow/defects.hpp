@@ -1,0 +1,22 @@
+// From the reduced programs of a search to one result for each defect.
+#pragma once
+
+#include "harness/device/device.hpp"
+#include "harness/flow/context.hpp"
+#include "harness/flow/plan.hpp"
+#include "harness/search/reduce.hpp"
+
+namespace intrincheck {
+
+struct Sighting {
+  Failure failure;
+  /// The position of the search that saw it.
+  std::size_t search = 0;
+};
+
+/// Runs each program alone through each toolchain, as `run` would. That confirms it, matches it with the known
+/// issues, names its stage, and shows which toolchains it affects.
+std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches, Arch arch,
+                                   const std::vector<Toolchain>& toolchains, Device& device, Context& context);
+
+}  // namespace intrincheck

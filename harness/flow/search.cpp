@@ -1,0 +1,195 @@
+#include "harness/flow/search.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include <fmt/format.h>
+
+#include "harness/flow/defects.hpp"
+#include "harness/flow/run.hpp"
+#include "harness/report/progress.hpp"
+#include "harness/search/chains.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The tiers' chains are the same in every run, so that the known issues can name all that they find.
+constexpr Seed fixed_seed{0};
+
+/// The chains of one path, target and toolchain.
+class PathSearch {
+ public:
+  PathSearch(const Screen& screen, std::vector<const Op*> ops, Result blank)
+      : screen_(screen), vocabulary_(std::move(ops)), result_(std::move(blank)) {}
+
+  Path path() const { return result_.path; }
+
+  void try_tier(Tier tier, std::FILE* stream) {
+    std::vector<Program> programs;
+    const auto add = [&](std::vector<Program> more, std::size_t most) {
+      for (std::size_t i = 0; i < std::min(most, more.size()); ++i)
+        programs.push_back(std::move(more[i * more.size() / std::min(most, more.size())]));
+    };
+    const bool is_full = tier == Tier::full;
+    const bool is_packed = screen_.packs(random_chain(vocabulary_, fixed_seed, 0));
+    add(all_contexts(vocabulary_, fixed_seed), is_full ? SIZE_MAX : 256);
+    add(all_with_constants(vocabulary_, fixed_seed), is_full ? SIZE_MAX : (is_packed ? 4096 : 256));
+    if (is_full) add(all_pairs(vocabulary_, fixed_seed), SIZE_MAX);
+    for (std::size_t i = 0; i < (is_packed ? 8192 : 512); ++i) programs.push_back(random_chain(vocabulary_, fixed_seed, i));
+
+    constexpr std::size_t at_once = 32768;
+    Progress progress(stream, fmt::format("{} chains", name_of(path())), programs.size());
+    for (auto next = programs.begin(); next != programs.end();) {
+      std::vector<Candidate> candidates;
+      for (; next != programs.end() && candidates.size() < at_once; ++next) candidates.push_back({std::move(*next), {}});
+      try_all(candidates);
+      progress.advance(candidates.size());
+    }
+  }
+
+  /// Tries one module's worth. Any thread may call it.
+  void try_batch(Seed seed, bool in_context) {
+    const auto draw = in_context ? random_context : random_chain;
+    const std::size_t size = screen_.batch_size(draw(vocabulary_, seed, 0));
+    const std::uint64_t first = drawn_.at(in_context ? 1 : 0).fetch_add(size);
+    std::vector<Candidate> candidates;
+    candidates.reserve(size);
+    for (std::size_t i = 0; i < size; ++i) candidates.push_back({draw(vocabulary_, seed, first + i), {}});
+    try_all(candidates);
+  }
+
+  /// Reducing from time to time keeps the memory of a long hunt small.
+  bool has_backlog() {
+    const std::scoped_lock lock(mutex_);
+    return fresh_.size() >= 8192;
+  }
+
+  void reduce_failures() {
+    std::ranges::sort(fresh_, {}, [](const Failure& failure) { return failure.candidate.program.text(); });
+    std::ranges::move(reduce(std::exchange(fresh_, {}), screen_, vocabulary_), std::back_inserter(reduced_));
+  }
+
+  std::vector<Failure> take_failures() { return std::move(reduced_); }
+
+  Result result() const {
+    Result result = result_;
+    result.verdict = result.counts.checked > 0 ? Verdict::pass : Verdict::not_run;
+    result.chains = right_ + failed_;
+    result.note = counted(result.chains, "chain");
+    if (failed_ > 0) result.note += fmt::format(", of which {} failed and are reported reduced", with_commas(failed_));
+    return result;
+  }
+
+ private:
+  void try_all(std::vector<Candidate>& candidates) {
+    std::vector<Trial> trials = screen_.try_all(candidates);
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      if (trials[i].failed()) {
+        ++failed_;
+        fresh_.push_back({{std::move(candidates[i].program), std::move(trials[i].witness)}, trials[i].state});
+      } else {
+        right_ += trials[i].state == Trial::State::right ? 1 : 0;
+        result_.counts += trials[i].counts;
+      }
+    }
+  }
+
+  const Screen& screen_;
+  Vocabulary vocabulary_;
+  Result result_;
+  std::array<std::atomic<std::uint64_t>, 2> drawn_{};
+  std::mutex mutex_;
+  std::uint64_t right_ = 0;
+  std::uint64_t failed_ = 0;
+  std::vector<Failure> fresh_;
+  std::vector<Failure> reduced_;
+};
+
+/// An op that is known to be wrong alone would only show that again.
+std::vector<const Op*> usable_ops(const SearchScope& scope, const Setting& setting, const KnownIssues& known) {
+  std::vector<const Op*> ops;
+  std::ranges::copy_if(scope.ops, std::back_inserter(ops), [&](const Op* op) {
+    if (op->path != setting.path || !can_chain(*op) || !op->targets.includes(*setting.target) || !setting.toolchain->has(*op))
+      return false;
+    if (op->targets.specific && setting.hardware && setting.hardware != setting.target) return false;
+    const Program alone = plain_program(*op);
+    return known.for_results(alone, setting).empty() && known.for_diagnostics(alone, setting).empty();
+  });
+  return ops;
+}
+
+/// Most batches are packed ones, where there are any: they are several times as fast.
+void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Device& device, const Context& context) {
+  std::vector<std::pair<PathSearch*, bool>> turns;
+  for (PathSearch& each : searches) {
+    turns.emplace_back(&each, true);
+    turns.insert(turns.end(), each.path() == Path::inline_asm ? 24 : 2, {&each, false});
+  }
+  const auto seconds_in = [](Clock::duration time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); };
+  Progress progress(context.progress, "seconds of hunting", seconds_in(duration));
+  std::atomic<std::size_t> turn = 0;
+  std::atomic<std::int64_t> shown = 0;
+  const auto start = Clock::now();
+  const auto end = start + duration;
+  while (Clock::now() < end && !device.is_lost()) {
+    parallel_for(thread_count(), [&](std::size_t) {
+      while (Clock::now() < end && !device.is_lost() && std::ranges::none_of(searches, &PathSearch::has_backlog)) {
+        // The stride, a prime, spreads each kind of turn over the cycle.
+        const auto [search, in_context] = turns[(101 * turn++) % turns.size()];
+        search->try_batch(context.seed, in_context);
+        const std::int64_t now = seconds_in(std::min(Clock::now(), end) - start);
+        progress.advance(std::max<std::int64_t>(now - shown.exchange(now), 0));
+      }
+    });
+    for (PathSearch& each : searches) each.reduce_failures();
+  }
+}
+
+}  // namespace
+
+std::vector<Result> search(const SearchScope& scope, Device& device, Context& context) {
+  const DeviceInfo& info = device.info();
+  // A hunt's modules never come again.
+  BuildSettings settings = context.build;
+  if (scope.duration) settings.cache = {};
+  std::vector<Result> results;
+  for (const Arch arch : scope.archs) {
+    if (info.arch && arch > *info.arch) continue;
+    std::vector<Sighting> sightings;
+    for (const Toolchain& toolchain : scope.toolchains) {
+      const Screen screen(device, toolchain, arch, settings);
+      std::deque<PathSearch> searches;
+      for (const Path path : all_paths()) {
+        // On the model, inline PTX would only be compared with itself.
+        if (!toolchain.compiles(path) || (path == Path::inline_asm && !info.is_hardware())) continue;
+        const Setting setting = setting_on(info, {.path = path, .target = arch, .toolchain = &toolchain});
+        std::vector<const Op*> ops = usable_ops(scope, setting, context.known);
+        if (ops.empty()) continue;
+        const std::string name(chains_family);
+        searches.emplace_back(screen, std::move(ops),
+                              Result{.op = name, .program = name, .family = name, .path = path, .arch = name_of(arch),
+                                     .toolchain = label_for(toolchain, arch), .execution = execution_of(setting)});
+      }
+      if (scope.duration && !searches.empty())
+        hunt(searches, Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains), device, context);
+      for (PathSearch& each : searches) {
+        if (!scope.duration) each.try_tier(context.tier, context.progress);
+        each.reduce_failures();
+        for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), results.size()});
+        results.push_back(each.result());
+      }
+    }
+    for (Result& defect : report_defects(std::move(sightings), results, arch, scope.toolchains, device, context)) {
+      defect.family = chains_family;
+      results.push_back(std::move(defect));
+    }
+  }
+  return results;
+}
+
+}  // namespace intrincheck

@@ -1,0 +1,25 @@
+// The search for miscompiled programs: the tiers' fixed part of it, and `hunt`.
+#pragma once
+
+#include "harness/device/device.hpp"
+#include "harness/flow/context.hpp"
+#include "harness/flow/plan.hpp"
+
+namespace intrincheck {
+
+/// The name of the search, as a pattern and as a family in reports.
+inline constexpr std::string_view chains_family = "chains";
+
+struct SearchScope {
+  /// What chains may be made of.
+  std::vector<const Op*> ops;
+  std::vector<Arch> archs;
+  std::vector<Toolchain> toolchains;
+  /// How long to draw chains from the context's seed. Without it, the tier's fixed selection is tried.
+  std::optional<std::chrono::seconds> duration;
+};
+
+/// A result for the chains of each path, target and toolchain, and one for each defect and toolchain.
+std::vector<Result> search(const SearchScope& scope, Device& device, Context& context);
+
+}  // namespace intrincheck

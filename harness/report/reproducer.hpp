@@ -1,0 +1,31 @@
+// A finding as source that needs nothing of this suite.
+#pragma once
+
+#include "harness/report/report.hpp"
+
+namespace intrincheck {
+
+struct Reproducer {
+  struct File {
+    std::string name;
+    std::string text;
+  };
+
+  Program program;
+  Target target;
+  /// The kernel alone, as the toolchain takes it.
+  std::string kernel;
+  std::vector<File> files;
+  /// For a shell. It exits with 1 while the defect exists.
+  std::string command;
+};
+
+/// Nothing for a finding that has neither a case nor a compiler's refusal, or that no toolchain here made.
+/// Throws UserError if the finding does not fit the catalog.
+std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding, const Catalog& catalog);
+
+/// The bug report, in Markdown. `background` is what a known issue says of it.
+std::string bug_report(const Report& report, const Result& result, const Finding& finding, const Reproducer& reproducer,
+                       std::string_view background);
+
+}  // namespace intrincheck

@@ -1,0 +1,189 @@
+#include "harness/search/chains.hpp"
+
+#include <algorithm>
+
+#include "generators/draw.hpp"
+#include "harness/search/chain_inputs.hpp"
+
+namespace intrincheck {
+namespace {
+
+constexpr std::size_t max_inputs = 5;
+
+Bits edge_lane(Random& random, Type type) { return likely_edge(random, type.lane()) & low_mask(type.format.width); }
+
+Bits constant_lane(Random& random, Type type) {
+  const int width = type.format.width;
+  const std::size_t kind = random.below(8);
+  if (type.is_amount && kind > 1) return random.below(kind > 2 ? 33 : 70);
+  if (kind < 4 || type.format.is_float()) return edge_lane(random, type);
+  if (kind == 4) return static_cast<Bits>(random.between(-9, 33));
+  if (kind == 5) return draw_value(random, type.lane(), {}, std::array{Bits{0}});
+  // A run of ones, which often reaches one end.
+  const int low = random.one_in(3) ? 0 : random.between(0, width - 1);
+  const int high = random.one_in(2) ? width : random.between(low + 1, width);
+  return low_mask(high) & ~low_mask(low);
+}
+
+Expression constant(Random& random, Type type, Bits (*draw_lane)(Random&, Type)) {
+  const bool is_splat = random.one_in(2);
+  Bits lane = 0;
+  Bits bits = 0;
+  for (int l = 0; l < type.lanes; ++l) {
+    if (l == 0 || !is_splat) lane = draw_lane(random, type) & low_mask(type.format.width);
+    bits |= lane << (l * type.stride());
+  }
+  return Expression::of_constant({bits});
+}
+
+/// Grows one expression from its last op backward.
+class Grower {
+ public:
+  Grower(const Vocabulary& vocabulary, Random& random) : vocabulary_(vocabulary), random_(random) {}
+
+  /// The op, with up to `more` others below it.
+  Expression grow(const Op& op, int more) {
+    may_contract_ = may_contract_ && !op.contractible;
+    std::vector<int> shares(op.operands.size(), 0);
+    for (std::size_t last = random_.below(shares.size()); more > 0; --more) {
+      if (random_.one_in(3)) last = random_.below(shares.size());
+      ++shares[last];
+    }
+    return call(op, [&](std::size_t i) { return shares[i] > 0 ? feeder(op, op.operands[i], shares[i]) : leaf(op.operands[i]); });
+  }
+
+  /// `inner` as one operand of `outer`.
+  Expression pair(const Op& outer, std::size_t position, const Op& inner) {
+    return call(outer, [&](std::size_t i) { return i == position ? grow(inner, 0) : leaf(outer.operands[i]); });
+  }
+
+  Expression input(Type type) {
+    inputs_.push_back(type);
+    return Expression::of_input(static_cast<int>(inputs_.size() - 1));
+  }
+
+  template <class Argument>
+  Expression call(const Op& op, const Argument& argument) {
+    std::vector<Expression> arguments;
+    arguments.reserve(op.operands.size());
+    for (std::size_t i = 0; i < op.operands.size(); ++i) {
+      arguments.push_back(std::cmp_equal(i, op.immediate) ? Expression::of_constant({random_.bits(op.operands[i].width)})
+                                                          : argument(i));
+    }
+    return Expression::call(op, std::move(arguments));
+  }
+
+ private:
+  /// An op that may be fused has no one result if a second is near it.
+  bool admits(const Op* op) const { return op != nullptr && (may_contract_ || !op->contractible); }
+
+  Expression feeder(const Op& user, Type type, int count) {
+    if (type.width >= 16 && random_.one_in(7)) {
+      if (std::optional<Expression> value = resized(user, type, count)) return std::move(*value);
+    }
+    const Op* op = random_.one_in(5) ? vocabulary_.draw_like(random_, type, user) : nullptr;
+    if (!admits(op)) op = vocabulary_.draw_for(random_, type);
+    return admits(op) ? calls_.emplace_back(grow(*op, count - 1)) : leaf(type);
+  }
+
+  /// A value of another width, or of this width by way of another.
+  std::optional<Expression> resized(const Op& user, Type type, int count) {
+    const int other = random_.one_in(2) ? type.width / 2 : 8 << random_.below(4);
+    const Op* const last = vocabulary_.draw_resize(random_, type.width, other);
+    if (last == nullptr) return std::nullopt;
+    const Op* const first = random_.one_in(2) ? vocabulary_.draw_resize(random_, other, type.width) : nullptr;
+    if (first == nullptr) return Expression::call(*last, {feeder(user, last->operands.front(), count)});
+    return Expression::call(*last, {Expression::call(*first, {feeder(user, type, count)})});
+  }
+
+  Expression leaf(Type type) {
+    if (random_.below(10) < (type.is_amount ? 6U : 3U)) return constant(random_, type, constant_lane);
+    std::vector<Expression> shared;
+    for (std::size_t k = 0; k < inputs_.size(); ++k) {
+      if (inputs_[k].width == type.width) shared.push_back(Expression::of_input(static_cast<int>(k)));
+    }
+    std::ranges::copy_if(calls_, std::back_inserter(shared),
+                         [&](const Expression& each) { return each.op->results.front().width == type.width; });
+    const bool is_full = inputs_.size() == max_inputs;
+    if (!shared.empty() && (is_full || random_.one_in(3))) return random_.pick(shared);
+    return is_full ? constant(random_, type, constant_lane) : input(type);
+  }
+
+  const Vocabulary& vocabulary_;
+  Random& random_;
+  std::vector<Type> inputs_;
+  std::vector<Expression> calls_;
+  bool may_contract_ = true;
+};
+
+bool suits(Surroundings surroundings, const Program& program) {
+  return surroundings.suit(program.inputs(), program.results().front());
+}
+
+}  // namespace
+
+Program random_chain(const Vocabulary& vocabulary, Seed seed, std::uint64_t index) {
+  Random random(seed, index);
+  const Op& last = vocabulary.draw(random);
+  return Program(Grower(vocabulary, random).grow(last, random.pick(std::array{1, 2, 2, 3, 3})));
+}
+
+Program random_context(const Vocabulary& vocabulary, Seed seed, std::uint64_t index) {
+  Random random(seed, ~index);
+  const Op& last = *random.pick(random.pick(vocabulary.kinds()).ops);
+  const Program bare(Grower(vocabulary, random).grow(last, random.between(0, 1)));
+  std::vector<Surroundings> choices;
+  std::ranges::copy_if(unusual_surroundings, std::back_inserter(choices), [&](Surroundings each) { return suits(each, bare); });
+  return Program(bare.root(), random.pick(choices));
+}
+
+std::vector<Program> all_pairs(const Vocabulary& vocabulary, Seed seed) {
+  std::vector<Program> programs;
+  for (const Vocabulary::Kind& outers : vocabulary.kinds()) {
+    for (std::size_t position = 0; position < outers.front().operands.size(); ++position) {
+      for (const Vocabulary::Kind& inners : vocabulary.kinds()) {
+        Random random(seed, programs.size());
+        const Op& outer = *random.pick(outers.ops);
+        const Op& inner = *random.pick(inners.ops);
+        const Type operand = outer.operands[position];
+        const Type result = inner.results.front();
+        const bool fits = result.width == operand.width && result.format.is_float() == operand.format.is_float();
+        const bool is_rare = outer.chaining == Chaining::rarely || inner.chaining == Chaining::rarely;
+        if (fits && !is_rare && std::cmp_not_equal(position, outer.immediate) && !(outer.contractible && inner.contractible))
+          programs.emplace_back(Grower(vocabulary, random).pair(outer, position, inner));
+      }
+    }
+  }
+  return programs;
+}
+
+std::vector<Program> all_with_constants(const Vocabulary& vocabulary, Seed seed) {
+  std::vector<Program> programs;
+  for (const Op* op : vocabulary.ops()) {
+    // The last turn makes every operand a constant.
+    for (std::size_t turn = 0; turn <= op->operands.size(); ++turn) {
+      Random random(seed, programs.size());
+      Grower grower(vocabulary, random);
+      programs.emplace_back(grower.call(*op, [&](std::size_t i) {
+        return i == turn || turn == op->operands.size() ? constant(random, op->operands[i], edge_lane) : grower.input(op->operands[i]);
+      }));
+    }
+  }
+  return programs;
+}
+
+std::vector<Program> all_contexts(const Vocabulary& vocabulary, Seed seed) {
+  std::vector<Program> programs;
+  for (const Vocabulary::Kind& kind : vocabulary.kinds()) {
+    for (const Surroundings surroundings : unusual_surroundings) {
+      Random random(seed, programs.size());
+      Grower grower(vocabulary, random);
+      const Op& op = *random.pick(kind.ops);
+      const Program bare(grower.call(op, [&](std::size_t i) { return grower.input(op.operands[i]); }));
+      if (suits(surroundings, bare)) programs.emplace_back(bare.root(), surroundings);
+    }
+  }
+  return programs;
+}
+
+}  // namespace intrincheck

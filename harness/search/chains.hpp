@@ -1,0 +1,20 @@
+// Programs of several ops, or of one op in unusual surroundings. Each is a pure function of a seed and an index.
+#pragma once
+
+#include "harness/search/vocabulary.hpp"
+
+namespace intrincheck {
+
+/// Two to four ops, with constants, shared operands, and perhaps a change of width between them.
+Program random_chain(const Vocabulary& vocabulary, Seed seed, std::uint64_t index);
+/// One or two ops in unusual surroundings.
+Program random_context(const Vocabulary& vocabulary, Seed seed, std::uint64_t index);
+
+/// Each kind of op as each operand of each kind of op that it fits. The forms and the other operands are drawn.
+std::vector<Program> all_pairs(const Vocabulary& vocabulary, Seed seed);
+/// Each op with an edge constant as each operand in turn, and as all of them.
+std::vector<Program> all_with_constants(const Vocabulary& vocabulary, Seed seed);
+/// A form of each kind of op in each of the unusual surroundings that suit it.
+std::vector<Program> all_contexts(const Vocabulary& vocabulary, Seed seed);
+
+}  // namespace intrincheck

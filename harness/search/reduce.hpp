@@ -1,0 +1,28 @@
+// Takes from failing programs whatever they fail without.
+#pragma once
+
+#include "harness/search/screen.hpp"
+#include "harness/search/vocabulary.hpp"
+
+namespace intrincheck {
+
+struct Failure {
+  /// Its hint is a wrong case, if it ran.
+  Candidate candidate;
+  Trial::State state = Trial::State::wrong;
+  /// How many chains came down to it.
+  std::uint64_t count = 1;
+};
+
+/// What reduction makes smaller, the weightiest first: calls, unusual surroundings, operands that are constant or
+/// shared, and the length of the ops' names.
+using ProgramSize = std::array<std::size_t, 4>;
+ProgramSize size_of(const Program& program);
+
+/// Every program that is one step smaller, each with the inputs that keep the values of the hint's case.
+std::vector<Candidate> smaller_than(const Candidate& candidate, const Vocabulary& vocabulary);
+
+/// Reduces them all together, a step a round, until no step fails in the same way. Equal ones become one.
+std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary);
+
+}  // namespace intrincheck

@@ -1,0 +1,56 @@
+// Tries many programs quickly, and says only which of them go wrong.
+#pragma once
+
+#include "harness/device/device.hpp"
+#include "harness/judge/judge.hpp"
+#include "harness/toolchain/compiler.hpp"
+
+namespace intrincheck {
+
+struct Candidate {
+  Program program;
+  /// Inputs that are likely to go wrong, or nothing.
+  std::vector<Bits> hint;
+};
+
+struct Trial {
+  enum class State : std::uint8_t { unjudged, right, wrong, rejected, faulted };
+
+  State state = State::unjudged;
+  Counts counts;
+  /// The inputs of a wrong case.
+  std::vector<Bits> witness;
+
+  bool failed() const { return state > State::right; }
+};
+
+class Screen {
+ public:
+  Screen(Device& device, const Toolchain& toolchain, Arch arch, BuildSettings settings);
+
+  /// Whether the program can share a kernel with others.
+  bool packs(const Program& program) const;
+  /// How many programs like this one make a module of a good size.
+  std::size_t batch_size(const Program& program) const;
+
+  /// A trial for each, on all cores.
+  std::vector<Trial> try_all(std::span<const Candidate> candidates) const;
+
+ private:
+  struct Entry {
+    const Candidate* candidate;
+    Trial* trial;
+  };
+
+  void try_module(std::vector<Entry> entries, bool is_packed) const;
+  static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
+
+  Device& device_;
+  const Toolchain& toolchain_;
+  Arch arch_;
+  BuildSettings settings_;
+  /// The toolchain's last stage alone, where that can be had.
+  std::optional<Toolchain> assembler_;
+};
+
+}  // namespace intrincheck

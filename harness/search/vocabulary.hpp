@@ -1,0 +1,63 @@
+// The ops that chains are made of, sorted so that a draw is fair to each kind of op, however many forms it has.
+#pragma once
+
+#include <map>
+
+#include "generators/random.hpp"
+#include "harness/op/program.hpp"
+
+namespace intrincheck {
+
+/// The op's id up to its first dot.
+std::string_view stem_of(const Op& op);
+
+/// Whether chains can hold it at all.
+bool can_chain(const Op& op);
+
+class Vocabulary {
+ public:
+  /// Forms that share a stem, and the widths and classes of their types.
+  struct Kind {
+    std::vector<const Op*> ops;
+    /// How often it is drawn.
+    double weight = 0;
+
+    const Op& front() const { return *ops.front(); }
+  };
+
+  /// The ops must be of one path.
+  explicit Vocabulary(std::vector<const Op*> ops);
+
+  const std::vector<const Op*>& ops() const { return ops_; }
+  const std::vector<Kind>& kinds() const { return kinds_; }
+
+  const Op& draw(Random& random) const;
+  /// An op whose result fits an operand, most often of the operand's own class. Null if there is none.
+  const Op* draw_for(Random& random, Type operand) const;
+  /// The same, with the stem of `relative`.
+  const Op* draw_like(Random& random, Type operand, const Op& relative) const;
+  /// A conversion between integers of these widths, or null.
+  const Op* draw_resize(Random& random, int to, int from) const;
+  /// The ops that are this one with modifiers left off, and perhaps its last operands.
+  std::vector<const Op*> plainer_than(const Op& op) const;
+
+ private:
+  /// Kinds with the running sum of their weights.
+  using Urn = std::vector<std::pair<double, std::size_t>>;
+
+  void add_to(Urn& urn, std::size_t kind) const;
+  template <class Key>
+  const Op* draw_from(const std::map<Key, Urn>& urns, const Key& key, Random& random) const;
+  const Op& draw_from(const Urn& urn, Random& random) const;
+
+  std::vector<const Op*> ops_;
+  std::vector<Kind> kinds_;
+  Urn all_;
+  std::map<int, Urn> by_width_;
+  std::map<std::tuple<int, bool, int>, Urn> by_class_;
+  std::map<std::pair<std::string_view, int>, Urn> by_stem_;
+  std::map<std::pair<int, int>, Urn> resizes_;
+  std::map<std::string_view, std::vector<const Op*>> forms_;
+};
+
+}  // namespace intrincheck
