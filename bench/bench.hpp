@@ -29,6 +29,8 @@ void time_sweeps();
 void time_one_op();
 /// The commands that need no GPU.
 void time_host_commands();
+/// The host's share of the sweep of each bounded op that the patterns name.
+void time_sieve(const std::vector<std::string>& patterns);
 /// Any command, such as a peer suite's.
 void time_peer(const Command& command);
 

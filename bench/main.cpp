@@ -1,5 +1,6 @@
 // intrincheck-bench gpu            sweeps and single ops, on the first GPU
 // intrincheck-bench host           list, eval, verify and compile
+// intrincheck-bench sieve OP...    the host's share of the sweeps of bounded ops
 // intrincheck-bench peer COMMAND... any other program, timed the same way
 #include <iostream>
 
@@ -14,10 +15,12 @@ int main(int argc, char** argv) {
       time_sweeps();
     } else if (words.size() == 1 && words[0] == "host") {
       time_host_commands();
+    } else if (words.size() > 1 && words[0] == "sieve") {
+      time_sieve({words.begin() + 1, words.end()});
     } else if (words.size() > 1 && words[0] == "peer") {
       time_peer({words.begin() + 1, words.end()});
     } else {
-      std::cerr << "usage: intrincheck-bench gpu | host | peer COMMAND...\n";
+      std::cerr << "usage: intrincheck-bench gpu | host | sieve PATTERN... | peer COMMAND...\n";
       return 2;
     }
   } catch (const std::exception& error) {

@@ -14,7 +14,7 @@ void time_sweeps() {
   const std::unique_ptr<Device> gpu = open_gpu(0, BuildSettings{}.time_limit);
   const Toolchain toolchain = make_toolchains({}, std::array{Path::inline_asm}, {}).front();
   Ledger ledger;
-  ledger.add(suites::ledger(), "the shipped ledger");
+  for (const std::string_view text : suites::ledgers()) ledger.add(text, "the shipped ledger");
   fmt::print("\n2^32 cases on {}\n{:<18}{:>16}{:>22}{:>22}\n", gpu->info().name, "op", "digest kernel",
              "judged by the ledger", "copied out and judged");
 

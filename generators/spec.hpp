@@ -9,7 +9,17 @@
 namespace intrincheck {
 
 /// How the operands combine, which says where the hard cases are.
-enum class Shape : std::uint8_t { plain, sum, product, fused, quotient, root, conversion };
+enum class Shape : std::uint8_t {
+  plain,
+  sum,
+  product,
+  fused,
+  quotient,
+  root,
+  conversion,
+  function,  ///< An elementary or special function.
+  dot,       ///< Two vectors, and an addend.
+};
 
 /// Programs with equal specs get the same inputs.
 struct InputSpec {

@@ -2,13 +2,19 @@ intrincheck_hash_code(integer steps/integer.hpp format.hpp)
 foreach(part execute rounding arithmetic conversion comparison)
   intrincheck_hash_code(${part} steps/${part}.hpp)
 endforeach()
+intrincheck_hash_code(assessment approximation.cpp elementary/definitions.hpp elementary/native.cpp elementary/precise.cpp
+                      elementary/runs.cpp elementary/spacing.hpp)
 configure_file(step_sources.hpp.in "${PROJECT_BINARY_DIR}/generated/reference/step_sources.hpp" @ONLY)
 
 intrincheck_library(intrincheck_reference
-  format.cpp formula.cpp outcome.cpp range.cpp term.cpp
+  approximation.cpp format.cpp formula.cpp outcome.cpp range.cpp term.cpp
+  elementary/native.cpp elementary/precise.cpp elementary/runs.cpp
   engines/dispatch.cpp engines/multiprecision.cpp engines/words.cpp
-  ops/bits.cpp ops/convert.cpp ops/floating.cpp ops/integer.cpp ops/llvm.cpp ops/traced.cpp ops/video.cpp)
+  ops/bits.cpp ops/convert.cpp ops/floating.cpp ops/integer.cpp ops/library.cpp ops/llvm.cpp ops/tensor.cpp
+  ops/traced.cpp ops/video.cpp)
 target_link_libraries(intrincheck_reference PRIVATE "$<BUILD_INTERFACE:intrincheck::boost>")
+set_source_files_properties(elementary/runs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(elementary/precise.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(engines/words.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)
 
 # Builds the vector engine for one instruction set. It is always optimised, so that what it shares with the

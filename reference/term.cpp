@@ -83,6 +83,19 @@ Term Term::step(Opcode opcode, const Mode& mode, Terms arguments) {
   return is_fixed ? Formula({term}).evaluate({.count = 1}, Engine::multiprecision)[0][0] : term;
 }
 
+std::optional<std::pair<Term, int>> Term::word_holding(int position, int width) const {
+  if (node_->opcode != Opcode::bit_or || node_->range.low < 0 || pattern_bits(node_->range) <= 64)
+    return std::nullopt;
+  const Term& low = node_->arguments[0];
+  const Node& high = *node_->arguments[1].node_;
+  if (high.opcode != Opcode::shift_left || high.arguments[1].node_->opcode != Opcode::constant)
+    return std::nullopt;
+  const int start = static_cast<int>(high.arguments[1].node_->range.low);
+  if (start % 64 != 0 || pattern_bits(low.node_->range) > start) return std::nullopt;
+  if (position >= start) return std::pair(high.arguments[0], start);
+  return position + width <= start ? std::optional(std::pair(low, 0)) : std::nullopt;
+}
+
 bool Term::is(Int128 value) const {
   return node_->opcode == Opcode::constant && node_->range.low == BigInt(value);
 }
@@ -117,6 +130,8 @@ Term quotient(const Term& a, const Term& b) { return binary(Opcode::divide, a, b
 Term bit_length(const Term& a) { return Term::step(Opcode::bit_length, {}, {a}); }
 
 Term field(const Term& a, int position, Format format) {
+  if (const auto word = a.word_holding(position, format.width))
+    return field(word->first, position - word->second, format);
   const Format integer = format.is_signed() ? format : unsigned_format(format.width);
   return Term::step(Opcode::extract, {.to = integer, .position = static_cast<std::uint16_t>(position)}, {a});
 }

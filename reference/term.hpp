@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "reference/step.hpp"
@@ -35,6 +36,10 @@ class Term {
 
  private:
   friend class Formula;
+  friend Term field(const Term& a, int position, Format format);
+  /// If this joins words and a field lies in one part: that part and its position. A formula that takes wide
+  /// values apart thus stays within machine words.
+  std::optional<std::pair<Term, int>> word_holding(int position, int width) const;
   explicit Term(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
   std::shared_ptr<const Node> node_;
 };

@@ -1,11 +1,11 @@
 intrincheck_embed(known-issues/cuda.toml)
 intrincheck_embed(known-issues/llvm.toml)
 intrincheck_embed(ledger.txt)
+intrincheck_embed(ledger-observed.txt)
 
-intrincheck_library(intrincheck_suites
-  bits.cpp carry.cpp compare.cpp contraction.cpp convert.cpp division.cpp dot.cpp dpx.cpp floating.cpp half.cpp half_convert.cpp
-  integer.cpp logic.cpp modifiers.cpp narrow_convert.cpp regressions.cpp simd_in_word.cpp suites.cpp video.cpp
-  ir/casts.cpp ir/expressions.cpp ir/floats.cpp ir/integers.cpp ir/nvvm.cpp ir/spelling.cpp)
+file(GLOB_RECURSE tables CONFIGURE_DEPENDS *.cpp)
+list(FILTER tables EXCLUDE REGEX "/data\\.cpp$")
+intrincheck_library(intrincheck_suites ${tables})
 target_link_libraries(intrincheck_suites PUBLIC intrincheck_op)
 # Declarations run once, so a small build is worth more than fast code.
 target_compile_options(intrincheck_suites PRIVATE -O1)

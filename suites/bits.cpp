@@ -108,7 +108,8 @@ void declare_permutations(Table& table) {
   table.cuda("__nv_bswap{16,32,64}", "the bytes in reverse order (CUDA Math API, integer intrinsics)",
              [](const Form& f) {
                const Type type = type_named("b" + f[0]);
-               return whole(type, {type}, [type](const Terms& x) { return reverse(x[0], type.width, 8); }).released_in("12.8");
+               return whole(type, {type}, [type](const Terms& x) { return reverse(x[0], type.width, 8); })
+                   .released_in("12.8");
              });
 }
 

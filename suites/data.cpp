@@ -10,10 +10,12 @@ std::array<std::string_view, 2> known_issues() {
   };
 }
 
-std::string_view ledger() {
-  return
+std::array<std::string_view, 2> ledgers() {
+  return {
 #include "ledger.txt.inc"
-      ;
+      ,
+#include "ledger-observed.txt.inc"
+  };
 }
 
 }  // namespace intrincheck::suites

@@ -8,6 +8,7 @@ namespace intrincheck::suites {
 
 /// The text of each file in known-issues/.
 std::array<std::string_view, 2> known_issues();
-std::string_view ledger();
+/// The reference's own digests, and those of results that a GPU gave and the host checked.
+std::array<std::string_view, 2> ledgers();
 
 }  // namespace intrincheck::suites

@@ -98,7 +98,10 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
                      return arithmetic.compute(mode, x);
                    })
       .shape(arithmetic.shape)
-      .chained(arithmetic.shape == Shape::quotient || arithmetic.shape == Shape::root || form.opcode() == "rcp" ? Chaining::rarely : Chaining::often)
+      .chained(arithmetic.shape == Shape::quotient || arithmetic.shape == Shape::root ||
+                       form.opcode() == "rcp"
+                   ? Chaining::rarely
+                   : Chaining::often)
       .assembles_to(arithmetic.arity == 3 &&
                             (type.format.width > 16 || mode.rounding == Rounding::nearest_even)
                         ? "*FMA*"

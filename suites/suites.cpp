@@ -13,10 +13,13 @@ const Catalog& catalog() {
     auto* ops = new Catalog;
     // A family with twins comes after the one that declares their instructions.
     for (const auto declare :
-         {declare_dot,   declare_integer,      declare_division,    declare_carry,     declare_bits,
-          declare_logic, declare_floating,     declare_compare,     declare_convert,   declare_narrow_convert,
-          declare_half,  declare_half_convert, declare_contraction, declare_video,     declare_simd_in_word,
-          declare_dpx,   ir::declare_integers, ir::declare_floats,  ir::declare_casts, ir::declare_nvvm}) {
+         {declare_dot,         declare_integer,        declare_division,     declare_carry,
+          declare_bits,        declare_logic,          declare_floating,     declare_compare,
+          declare_convert,     declare_narrow_convert, declare_half,         declare_half_convert,
+          declare_contraction, declare_video,          declare_simd_in_word, declare_dpx,
+          declare_approximate, declare_math_exact,     declare_math_bounded, declare_atomic,
+          declare_warp,        declare_tensor,         ir::declare_integers, ir::declare_floats,
+          ir::declare_casts,   ir::declare_nvvm}) {
       declare(*ops);
     }
     return ops;

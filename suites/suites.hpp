@@ -34,5 +34,11 @@ void declare_contraction(Catalog& catalog);
 void declare_video(Catalog& catalog);
 void declare_simd_in_word(Catalog& catalog);
 void declare_dpx(Catalog& catalog);
+void declare_approximate(Catalog& catalog);
+void declare_math_exact(Catalog& catalog);
+void declare_math_bounded(Catalog& catalog);
+void declare_atomic(Catalog& catalog);
+void declare_warp(Catalog& catalog);
+void declare_tensor(Catalog& catalog);
 
 }  // namespace intrincheck::suites

@@ -78,7 +78,7 @@ TEST_CASE("gpu.self.one-wrong-bit-in-a-sweep-is-caught") {
   const std::unique_ptr<Device> gpu = gpu_or_skip();
   Context context(suites::catalog());
   context.tier = Tier::full;
-  context.ledger.add(suites::ledger(), "the shipped ledger");
+  for (const std::string_view text : suites::ledgers()) context.ledger.add(text, "the shipped ledger");
   const Op op = planted("brev.b32", ".reg .pred q; setp.eq.u32 q, $0, 0xdeadbeef; @q xor.b32 @0, @0, 0x100;");
   const Result result = run_programs({plain_program(op)}, *gpu, context).front();
   REQUIRE(result.verdict == Verdict::fail);

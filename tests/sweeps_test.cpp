@@ -24,7 +24,7 @@ Flaw flipping(Bits input, Bits bit) {
 
 TEST_CASE("self.sweeps.one-wrong-bit-in-four-billion-is-found") {
   Context context(suites::catalog());
-  context.ledger.add(suites::ledger(), "the shipped ledger");
+  for (const std::string_view text : suites::ledgers()) context.ledger.add(text, "the shipped ledger");
   const Result result = sweep("not.b32", flipping(0xdeadbeef, 0x80000000), context);
   REQUIRE(result.verdict == Verdict::fail);
   CHECK(result.counts.mismatched == 1);
@@ -97,7 +97,7 @@ TEST_CASE("self.sweeps.the-shipped-ledger-is-whole-and-a-sample-is-right") {
   const Finished check = cli({"ledger", "--check", "8"});
   INFO("Rebuild it with: build/intrincheck ledger -o suites/ledger.txt\n" << check.output);
   CHECK(check.status == 0);
-  CHECK(suites::ledger().size() < 2'000'000);
+  CHECK(suites::ledgers().front().size() < 2'000'000);
 }
 
 }  // namespace

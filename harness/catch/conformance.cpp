@@ -31,7 +31,7 @@ void configure(Context& context) {
     throw UserError("INTRINCHECK_TIER must be quick or full, not " + printable(tier));
   if (tier == "quick") return;
   context.tier = Tier::full;
-  context.ledger.add(suites::ledger(), "the shipped ledger");
+  for (const std::string_view text : suites::ledgers()) context.ledger.add(text, "the shipped ledger");
   context.ledger.keep_in(context.build.cache);
 }
 

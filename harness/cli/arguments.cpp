@@ -56,11 +56,17 @@ class Options {
       list(name + "-flags", to_.tools.flags[kind], "FLAGS", "Extra flags, as in " + name + "-flags='-x -y'")
           ->group(group);
     }
-    return bounded("--time-limit", to_.time_limit, "SECONDS", "How long a compiler or a kernel may take", 86400).jobs();
+    return bounded("--time-limit", to_.time_limit, "SECONDS", "How long a compiler or a kernel may take",
+                   86400)
+        .jobs();
   }
 
-  Options& bounded(const std::string& name, int& target, const std::string& type, const std::string& help, int most) {
-    app_.add_option(name, target, help)->type_name(type)->check(CLI::Range(1, most).description(""))->capture_default_str();
+  Options& bounded(const std::string& name, int& target, const std::string& type, const std::string& help,
+                   int most) {
+    app_.add_option(name, target, help)
+        ->type_name(type)
+        ->check(CLI::Range(1, most).description(""))
+        ->capture_default_str();
     return *this;
   }
 
@@ -132,6 +138,8 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .seed()
       .value("--bundle", a.bundle, "DIR", "Run the kernels of a bundle, and compile nothing")
       .value("--ledger", a.ledger, "FILE", "Use this ledger in place of the shipped one")
+      .value("--save-ledger", a.save_ledger, "FILE",
+             "Write the entries that vouch for this GPU's sweeps of bounded ops")
       .known_issues()
       .reports()
       .tools();

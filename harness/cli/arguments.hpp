@@ -23,6 +23,7 @@ struct Arguments {
   bool strict = false;
   std::vector<fs::path> known_issues;
   fs::path ledger;
+  fs::path save_ledger;
   fs::path bundle;
   ToolOptions tools;
   int time_limit = 120;

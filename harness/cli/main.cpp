@@ -12,7 +12,8 @@ Exit dispatch(std::span<char* const> words) {
   const std::map<std::string_view, Exit (*)(const Arguments&)> commands{
       {"run", run_command},       {"devices", devices_command}, {"compile", compile_command},
       {"record", record_command}, {"mutate", mutate_command},   {"ledger", ledger_command},
-      {"list", list_command},     {"eval", eval_command},       {"verify", verify_command}, {"hunt", hunt_command}, {"repro", repro_command}};
+      {"list", list_command},     {"eval", eval_command},       {"verify", verify_command},
+      {"hunt", hunt_command},     {"repro", repro_command}};
   const std::optional<Arguments> arguments = parse_arguments(words);
   return arguments ? commands.at(arguments->command)(*arguments) : Exit::ok;
 }

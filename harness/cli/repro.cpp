@@ -31,9 +31,11 @@ std::vector<Case> cases_in(const Report& report, std::span<const std::string> gl
   for (const Result& result : report.results) {
     for (const Finding& finding : result.findings) {
       const auto names = [&](const std::string& glob) {
-        return glob == result.program || glob_matches(glob, result.program) || (!finding.known.empty() && glob_matches(glob, finding.known));
+        return glob == result.program || glob_matches(glob, result.program) ||
+               (!finding.known.empty() && glob_matches(glob, finding.known));
       };
-      const std::tuple key(finding.known.empty() ? result.program : finding.known, result.path, result.arch, result.toolchain);
+      const std::tuple key(finding.known.empty() ? result.program : finding.known, result.path, result.arch,
+                           result.toolchain);
       if (taken.contains(key) || !(globs.empty() || std::ranges::any_of(globs, names))) continue;
       if (auto reproducer = reproducer_for(result, finding, catalog)) {
         cases.push_back({&result, &finding, std::move(*reproducer)});
@@ -48,20 +50,27 @@ std::string folder_name(std::size_t number, const Case& each) {
   std::string name = each.finding->known;
   for (const Op* op : each.finding->known.empty() ? each.reproducer.program.ops() : std::vector<const Op*>{})
     name += (name.empty() ? "" : "-") + op->id;
-  std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '-'; }, '_');
+  std::ranges::replace_if(
+      name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '-'; },
+      '_');
   return fmt::format("{:02}-{}", number, name.substr(0, 60));
 }
 
-void write_folder(const fs::path& folder, const Case& each, const Report& report, const Toolchain& toolchain, const Context& context) {
+void write_folder(const fs::path& folder, const Case& each, const Report& report, const Toolchain& toolchain,
+                  const Context& context) {
   make_directories(folder);
   for (const auto& [name, text] : each.reproducer.files) write_file(folder / name, text);
-  write_file(folder / "run.sh", "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit 2\n" + each.reproducer.command + "\n");
+  write_file(folder / "run.sh",
+             "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit 2\n" + each.reproducer.command + "\n");
   const auto issue = std::ranges::find(context.known.all(), each.finding->known, &KnownIssue::id);
-  write_file(folder / "README.md", bug_report(report, *each.result, *each.finding, each.reproducer,
-                                              issue == context.known.all().end() ? "" : issue->summary + ". " + issue->evidence));
+  write_file(folder / "README.md",
+             bug_report(report, *each.result, *each.finding, each.reproducer,
+                        issue == context.known.all().end() ? "" : issue->summary + ". " + issue->evidence));
   const Build built = build(toolchain, each.reproducer.kernel, each.reproducer.target, context.build);
   if (!built.ptx.empty()) write_file(folder / "kernel.ptx", built.ptx);
-  const std::string listing = context.disassembler && !built.cubin.empty() ? listing_of(*context.disassembler, built.cubin, context.build) : "";
+  const std::string listing = context.disassembler && !built.cubin.empty()
+                                  ? listing_of(*context.disassembler, built.cubin, context.build)
+                                  : "";
   if (!listing.empty()) write_file(folder / "kernel.sass", listing);
 }
 
@@ -74,18 +83,20 @@ Exit repro_command(const Arguments& arguments) {
   const Report report = read_report(arguments.words.front());
   const std::vector<Case> cases = cases_in(report, std::span(arguments.words).subspan(1), context.catalog);
   if (cases.empty()) {
-    throw UserError(fmt::format("{} has no {}finding with a wrong case or a compiler's refusal", printable(arguments.words.front()),
+    throw UserError(fmt::format("{} has no {}finding with a wrong case or a compiler's refusal",
+                                printable(arguments.words.front()),
                                 arguments.words.size() > 1 ? "such " : ""));
   }
   std::set<Path> paths;
   for (const Case& each : cases) paths.insert(each.result->path);
-  const std::vector<Toolchain> toolchains = make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
+  const std::vector<Toolchain> toolchains =
+      make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
   const auto toolchain_of = [&](const Case& each) -> const Toolchain& {
     for (const Toolchain& toolchain : toolchains) {
       if (label_for(toolchain, each.reproducer.target.arch) == each.result->toolchain) return toolchain;
     }
-    throw UserError(fmt::format("{} was found with {}; give repro the tool options of that run", each.reproducer.program.name(),
-                                printable(each.result->toolchain)));
+    throw UserError(fmt::format("{} was found with {}; give repro the tool options of that run",
+                                each.reproducer.program.name(), printable(each.result->toolchain)));
   };
   std::ranges::for_each(cases, toolchain_of);
 

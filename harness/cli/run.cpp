@@ -59,9 +59,12 @@ Exit run_command(const Arguments& arguments) {
   describe_device(report.environment, device->info());
   print(heading_text(report.environment));
   run_plan(plan, *device, context);
+  if (!arguments.save_ledger.empty())
+    write_file(arguments.save_ledger, context.ledger.text_for(context.ledger.observed()));
   report.results = plan.results();
   if (wants_chains(arguments) && !device->is_lost()) {
-    const SearchScope scope{context.catalog.select({}, compiled_paths(arguments)), archs_for(arguments, device->info()),
+    const SearchScope scope{context.catalog.select({}, compiled_paths(arguments)),
+                            archs_for(arguments, device->info()),
                             {plan.toolchains.begin(), plan.toolchains.end()}};
     std::ranges::move(search(scope, *device, context), std::back_inserter(report.results));
   }
@@ -78,14 +81,16 @@ Exit hunt_command(const Arguments& arguments) {
   std::set<Path> paths;
   for (const Op* op : scope.ops) paths.insert(op->path);
   scope.archs = archs_for(arguments, device->info());
-  scope.toolchains = make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
+  scope.toolchains =
+      make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
   scope.duration = std::chrono::seconds(arguments.seconds);
 
   Report report{describe_environment(arguments, {scope.toolchains.begin(), scope.toolchains.end()})};
   describe_device(report.environment, device->info());
   print(heading_text(report.environment));
   report.results = search(scope, *device, context);
-  if (report.results.empty()) throw UserError("none of these ops can be chained on this device, for these targets");
+  if (report.results.empty())
+    throw UserError("none of these ops can be chained on this device, for these targets");
   report.complete = !device->is_lost();
   return deliver(report, arguments, context.known);
 }

@@ -53,7 +53,9 @@ std::optional<Arch> named_arch(const Arguments& arguments) {
 }
 
 void configure(Context& context, const Arguments& arguments) {
-  if (!arguments.json.empty()) check_writable(arguments.json);
+  for (const fs::path& file : {arguments.json, arguments.save_ledger}) {
+    if (!file.empty()) check_writable(file);
+  }
   if (arguments.jobs > 0) limit_threads(arguments.jobs);
   for (const std::string_view text : suites::known_issues())
     context.known.add(text, "the shipped known issues", context.catalog);
@@ -68,7 +70,7 @@ void configure(Context& context, const Arguments& arguments) {
 
 void load_ledger(Context& context, const Arguments& arguments) {
   if (arguments.ledger.empty()) {
-    context.ledger.add(suites::ledger(), "the shipped ledger");
+    for (const std::string_view text : suites::ledgers()) context.ledger.add(text, "the shipped ledger");
   } else {
     context.ledger.add(read_text(arguments.ledger, ledger_limit), arguments.ledger.string());
   }
@@ -89,7 +91,8 @@ std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
                                          const Context& context) {
   std::set<Path> paths;
-  if (wants_chains(arguments)) std::ranges::copy(compiled_paths(arguments), std::inserter(paths, paths.end()));
+  if (wants_chains(arguments))
+    std::ranges::copy(compiled_paths(arguments), std::inserter(paths, paths.end()));
   for (const Program& program : programs) paths.insert(program.path());
   return make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
 }
@@ -116,7 +119,8 @@ Environment describe_environment(const Arguments& arguments, const std::deque<To
   for (const Toolchain& toolchain : toolchains) environment.tools.push_back(toolchain.label());
   std::vector<std::string>& flags = environment.flags;
   if (arguments.command == "run") environment.tier = arguments.tier;
-  if (arguments.command == "run" || arguments.command == "hunt") flags = {"--seed", std::to_string(arguments.seed)};
+  if (arguments.command == "run" || arguments.command == "hunt")
+    flags = {"--seed", std::to_string(arguments.seed)};
   if (!arguments.bundle.empty()) flags.insert(flags.end(), {"--bundle", arguments.bundle});
   if (arguments.tier != "quick") flags.insert(flags.end(), {"--tier", arguments.tier});
   if (arguments.device != "0") flags.insert(flags.end(), {"--device", arguments.device});

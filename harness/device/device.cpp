@@ -6,8 +6,8 @@
 namespace intrincheck {
 namespace {
 
-/// Calls `each` with a column, where its first case lies, and how far apart its cases lie. The words of a wide
-/// value lie together.
+/// Calls `each` with a column, where its first case lies, and how far apart its cases lie. The words of a
+/// wide value lie together.
 template <class Each>
 void for_each_word(std::span<const Type> types, std::size_t cases, Each each) {
   std::size_t column = 0;
@@ -53,20 +53,24 @@ Column input_buffer(const Program& program, const Rows& rows) {
   Column buffer(rows.columns.size() * rows.count);
   for_each_word(program.inputs(), rows.count, [&](std::size_t column, std::size_t first, std::size_t stride) {
     if (feed == Feed::parameters) std::tie(first, stride) = std::pair(column, rows.columns.size());
-    for (std::size_t row = 0; row < rows.count; ++row) buffer[first + (row * stride)] = rows.columns[column][row];
+    for (std::size_t row = 0; row < rows.count; ++row)
+      buffer[first + (row * stride)] = rows.columns[column][row];
   });
   return buffer;
 }
 
-Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases, std::size_t first) {
+Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases,
+                   std::size_t first) {
   const std::vector<Type> types = output_types(program);
   std::vector<Bits> masks;
   for (const Type type : types) masks.insert(masks.end(), type.words(), low_mask(storage_bits(type.word())));
   Columns results(masks.size(), Column(cases));
   buffer = buffer.subspan(first * cases);
   for_each_word(types, cases, [&](std::size_t column, std::size_t start, std::size_t stride) {
-    if (program.surroundings().feed == Feed::parameters) std::tie(start, stride) = std::pair(column, masks.size());
-    for (std::size_t row = 0; row < cases; ++row) results[column][row] = buffer[start + (row * stride)] & masks[column];
+    if (program.surroundings().feed == Feed::parameters)
+      std::tie(start, stride) = std::pair(column, masks.size());
+    for (std::size_t row = 0; row < cases; ++row)
+      results[column][row] = buffer[start + (row * stride)] & masks[column];
   });
   return results;
 }
@@ -75,13 +79,16 @@ Columns Module::run(std::size_t position, const Program& program, const Rows& in
   constexpr std::size_t table_cases = 512;
   const Feed feed = program.surroundings().feed;
   if (feed != Feed::constant || inputs.count <= table_cases) {
-    return results_in(launch({position, feed, inputs.count, input_buffer(program, inputs), words_in(output_types(program))}),
+    return results_in(launch({position, feed, inputs.count, input_buffer(program, inputs),
+                              words_in(output_types(program))}),
                       program, inputs.count);
   }
   Columns results(words_in(output_types(program)));
   for (std::size_t first = 0; first < inputs.count; first += table_cases) {
-    const Columns part = run(position, program, part_of(inputs, first, std::min(table_cases, inputs.count - first)));
-    for (std::size_t c = 0; c < part.size(); ++c) results[c].insert(results[c].end(), part[c].begin(), part[c].end());
+    const Columns part =
+        run(position, program, part_of(inputs, first, std::min(table_cases, inputs.count - first)));
+    for (std::size_t c = 0; c < part.size(); ++c)
+      results[c].insert(results[c].end(), part[c].begin(), part[c].end());
   }
   return results;
 }

@@ -1,6 +1,7 @@
 // What loads and runs kernels.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stdexcept>
 
@@ -38,6 +39,13 @@ struct Blocks {
   std::uint32_t count = 0;
 };
 
+struct Fetched {
+  /// For each digest, the 32-bit piece of every case's results that goes into it.
+  std::vector<std::span<const std::uint32_t>> pieces;
+  /// As `Module::digest` gives them, from the launch that stored the pieces.
+  Columns digests;
+};
+
 /// The buffers of a kernel that computes one case a thread.
 struct Launch {
   std::size_t position = 0;
@@ -66,9 +74,9 @@ class Module {
   virtual Columns run(std::size_t position, const Program& program, const Rows& inputs);
   /// A column for each digest, with a row for each block. Structured inputs must be staged first.
   virtual Columns digest(std::size_t position, const Program& program, const SweepLayout& layout) = 0;
-  /// The results of some blocks of a sweep.
-  virtual Columns fetch(std::size_t position, const Program& program, const SweepLayout& layout,
-                        Blocks blocks) = 0;
+  /// Hands the results of some blocks of a sweep to `use`, which may run at the same time as other calls.
+  virtual void fetch(std::size_t position, const Program& program, const SweepLayout& layout, Blocks blocks,
+                     const std::function<void(const Fetched&)>& use) = 0;
 };
 
 /// Any thread may call a device and its modules.
@@ -91,6 +99,7 @@ class Device {
 /// What `Launch::inputs` holds for these cases.
 Column input_buffer(const Program& program, const Rows& rows);
 /// Result columns from an output buffer, from its column `first` on.
-Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases, std::size_t first = 0);
+Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases,
+                   std::size_t first = 0);
 
 }  // namespace intrincheck

@@ -40,6 +40,8 @@ class Driver {
   INTRINCHECK_DRIVER(module_global, cuModuleGetGlobal);
   INTRINCHECK_DRIVER(allocate, cuMemAlloc);
   INTRINCHECK_DRIVER(release, cuMemFree);
+  INTRINCHECK_DRIVER(pin, cuMemHostRegister);
+  INTRINCHECK_DRIVER(unpin, cuMemHostUnregister);
   INTRINCHECK_DRIVER(fill, cuMemsetD32);
   INTRINCHECK_DRIVER(upload, cuMemcpyHtoD);
   INTRINCHECK_DRIVER(download, cuMemcpyDtoH);

@@ -1,8 +1,10 @@
 #include "harness/device/gpu.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <future>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -42,10 +44,19 @@ class Gpu final : public Device {
     started_ = std::async(std::launch::async, [this] { return driver_.retain_context(&context_, device_); });
   }
 
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu() override {
+    for (auto& [thread, buffer] : landings_) {
+      if (lost_.empty()) driver_.unpin(buffer.data());
+    }
+  }
+
   const DeviceInfo& info() const override { return info_; }
   bool is_lost() const override {
- const std::scoped_lock lock(mutex_);
- return !lost_.empty(); }
+    const std::scoped_lock lock(mutex_);
+    return !lost_.empty();
+  }
   std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) override;
 
   void stage(const Columns& inputs) override {
@@ -112,8 +123,22 @@ class Gpu final : public Device {
     return results;
   }
 
-  void start(CUfunction kernel, std::size_t blocks, unsigned threads, std::vector<void*> arguments) {
-    check(driver_.launch(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0, nullptr, arguments.data(), nullptr));
+  /// This thread's own host memory for results. Pinning it makes the copy several times as fast; where the
+  /// system refuses that, the copy still works.
+  std::vector<std::uint32_t>& landing(std::size_t size) {
+    std::vector<std::uint32_t>& buffer = landings_[std::this_thread::get_id()];
+    if (buffer.size() < size) {
+      if (!buffer.empty()) driver_.unpin(buffer.data());
+      buffer.resize(size);
+      driver_.pin(buffer.data(), size * sizeof(std::uint32_t), 0);
+    }
+    return buffer;
+  }
+
+  void start(CUfunction kernel, std::size_t blocks, unsigned threads, std::vector<void*> arguments,
+             unsigned slices = 1) {
+    check(driver_.launch(kernel, static_cast<unsigned>(blocks), slices, 1, threads, 1, 1, 0, nullptr,
+                         arguments.data(), nullptr));
   }
 
   void wait() {
@@ -160,6 +185,7 @@ class Gpu final : public Device {
   Buffer outputs_;
   Buffer digests_;
   Buffer staged_buffer_;
+  std::map<std::thread::id, std::vector<std::uint32_t>> landings_;
   const Columns* staged_ = nullptr;
   bool staged_is_current_ = false;
   std::shared_future<CUresult> started_;
@@ -182,7 +208,8 @@ class GpuModule final : public Module {
     const auto lock = gpu_.enter();
     CUfunction kernel = function(kernel_name(launch.position));
     const Rows buffer{{launch.inputs}, launch.inputs.size()};
-    CUdeviceptr in = launch.feed == Feed::loads || launch.feed == Feed::vector ? gpu_.upload(gpu_.inputs_, buffer) : 0;
+    CUdeviceptr in =
+        launch.feed == Feed::loads || launch.feed == Feed::vector ? gpu_.upload(gpu_.inputs_, buffer) : 0;
     CUdeviceptr out = gpu_.filled(gpu_.outputs_, launch.outputs * launch.cases, poison);
     if (launch.feed == Feed::constant) gpu_.copy_to(table_address(), buffer);
     if (launch.feed == Feed::parameters) {
@@ -206,13 +233,21 @@ class GpuModule final : public Module {
     return gpu_.download(gpu_.digests_, digest_count(program), layout.block_count);
   }
 
-  Columns fetch(std::size_t position, const Program& program, const SweepLayout& layout,
-                Blocks blocks) override {
-    const auto lock = gpu_.enter();
-    const std::size_t words = program.result_words().size();
+  void fetch(std::size_t position, const Program& program, const SweepLayout& layout, Blocks blocks,
+             const std::function<void(const Fetched&)>& use) override {
+    const std::size_t count = digest_count(program);
     const std::size_t rows = std::size_t{blocks.count} * layout.block_size;
-    sweep(position, program, layout, blocks, gpu_.filled(gpu_.outputs_, words * rows, poison));
-    return gpu_.download(gpu_.outputs_, words, rows);
+    auto lock = gpu_.enter();
+    sweep(position, program, layout, blocks, gpu_.filled(gpu_.outputs_, count * rows / 2, poison));
+    std::vector<std::uint32_t>& buffer = gpu_.landing(count * rows);
+    gpu_.driver_.require(
+        gpu_.driver_.download(buffer.data(), gpu_.outputs_.address, count * rows * sizeof(std::uint32_t)),
+        "copy from the GPU");
+    Fetched fetched{.digests = gpu_.download(gpu_.digests_, count, blocks.count)};
+    lock.unlock();
+    for (std::size_t piece = 0; piece < count; ++piece)
+      fetched.pieces.push_back(std::span(buffer).subspan(piece * rows, rows));
+    use(fetched);
   }
 
  private:
@@ -245,8 +280,10 @@ class GpuModule final : public Module {
 
   CUdeviceptr table_address() const {
     CUdeviceptr address = 0;
-    const CUresult result = gpu_.driver_.module_global(&address, nullptr, module_, std::string(constant_table).c_str());
-    if (result != CUDA_SUCCESS) throw KernelFault("the module has no constant table: " + gpu_.driver_.describe(result));
+    const CUresult result =
+        gpu_.driver_.module_global(&address, nullptr, module_, std::string(constant_table).c_str());
+    if (result != CUDA_SUCCESS)
+      throw KernelFault("the module has no constant table: " + gpu_.driver_.describe(result));
     return address;
   }
 
@@ -255,7 +292,10 @@ class GpuModule final : public Module {
     CUfunction kernel = function(sweep_name(position));
     CUdeviceptr in = layout.exhaustive ? 0 : gpu_.staged_inputs();
     CUdeviceptr digests = gpu_.filled(gpu_.digests_, digest_count(program) * blocks.count, 0);
-    gpu_.start(kernel, blocks.count, threads_per_block, {&in, &out, &digests, &blocks.first});
+    // A few blocks alone would leave most of the GPU idle.
+    const unsigned slices =
+        std::clamp(256 / blocks.count, 1U, std::max(layout.block_size / threads_per_block, 1U));
+    gpu_.start(kernel, blocks.count, threads_per_block, {&in, &out, &digests, &blocks.first}, slices);
     gpu_.wait();
   }
 

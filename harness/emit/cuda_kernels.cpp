@@ -10,7 +10,8 @@ namespace intrincheck {
 namespace {
 
 std::string slot(std::string_view buffer, std::size_t column, Type type) {
-  return fmt::format("({} + {} * n + i{})", buffer, column, type.words() == 1 ? "" : fmt::format(" * {}", type.words()));
+  return fmt::format("({} + {} * n + i{})", buffer, column,
+                     type.words() == 1 ? "" : fmt::format(" * {}", type.words()));
 }
 
 std::vector<std::string> loads(const Program& program) {
@@ -24,7 +25,8 @@ std::vector<std::string> loads(const Program& program) {
 }
 
 std::string vector_type(Split vector) {
-  return fmt::format("struct alignas({}) Vector {{ u{} lane[{}]; }};", std::min(vector.count * vector.bits / 8, 16), vector.bits, vector.count);
+  return fmt::format("struct alignas({}) Vector {{ u{} lane[{}]; }};",
+                     std::min(vector.count * vector.bits / 8, 16), vector.bits, vector.count);
 }
 
 /// How a kernel gets its inputs.
@@ -40,13 +42,15 @@ Intake intake_of(const Program& program) {
   Intake intake;
   const Split vector = vector_of(program.inputs());
   if (feed == Feed::vector)
-    intake.statements = fmt::format("  {} Vector v = *(const Vector*)(in + i * {});\n", vector_type(vector), vector.words());
+    intake.statements =
+        fmt::format("  {} Vector v = *(const Vector*)(in + i * {});\n", vector_type(vector), vector.words());
   for (const Type type : program.inputs()) {
     const std::size_t k = intake.expressions.size();
     std::string value = fmt::format("p{}", k);
     if (feed == Feed::parameters) intake.parameters += fmt::format(", {} {}", storage_type(type), value);
     if (feed == Feed::vector) value = fmt::format("({})v.lane[{}]", storage_type(type), vector.count - 1 - k);
-    if (feed == Feed::constant) value = fmt::format("*(const {}*){}", storage_type(type), slot(constant_table, k, type));
+    if (feed == Feed::constant)
+      value = fmt::format("*(const {}*){}", storage_type(type), slot(constant_table, k, type));
     intake.expressions.push_back(value);
   }
   return intake;
@@ -67,9 +71,11 @@ std::string drained(Drain drain, Type type) {
   }
   const Split parts = split_by(drain, type);
   if (drain != Drain::vector)
-    return fmt::format("for (int k = 0; k < {0}; ++k) ((volatile u{1}*)to)[k] = r >> {1} * k;", parts.count, parts.bits);
-  return fmt::format("{{ {} Vector w; for (int k = 0; k < {}; ++k) w.lane[k] = r >> {} * k; *(Vector*)to = w; }}",
-                     vector_type(parts), parts.count, parts.bits);
+    return fmt::format("for (int k = 0; k < {0}; ++k) ((volatile u{1}*)to)[k] = r >> {1} * k;", parts.count,
+                       parts.bits);
+  return fmt::format(
+      "{{ {} Vector w; for (int k = 0; k < {}; ++k) w.lane[k] = r >> {} * k; *(Vector*)to = w; }}",
+      vector_type(parts), parts.count, parts.bits);
 }
 
 std::string case_kernel(const Program& program, std::size_t position) {
@@ -86,11 +92,13 @@ std::string case_kernel(const Program& program, std::size_t position) {
     const std::string place = fmt::format("({}*){}", storage_type(type), slot("out", column, type));
     text += r > 0 || drain == Drain::store || drain == Drain::located
                 ? fmt::format("  *{} = {};\n", place, statements.results()[r])
-                : fmt::format("  {} r = {}, *to = {};\n  {}\n", storage_type(type), statements.results()[r], place, drained(drain, type));
+                : fmt::format("  {} r = {}, *to = {};\n  {}\n", storage_type(type), statements.results()[r],
+                              place, drained(drain, type));
     column += type.words();
   }
   if (drain == Drain::located)
-    text += fmt::format("  u32 sm; asm(\"mov.u32 %0, %%smid;\" : \"=r\"(sm)); out[{} * n + i] = sm;\n", column);
+    text +=
+        fmt::format("  u32 sm; asm(\"mov.u32 %0, %%smid;\" : \"=r\"(sm)); out[{} * n + i] = sm;\n", column);
   return text + "}\n";
 }
 
@@ -98,6 +106,8 @@ std::string case_kernel(const Program& program, std::size_t position) {
 std::string shared_declarations(std::span<const Program* const> programs) {
   std::set<std::string> lines;
   for (const Program* program : programs) {
+    if (program->input_words() > program->inputs().size())
+      lines.insert("template <int N> struct Wide { u64 word[N]; };\n");
     if (program->surroundings().feed == Feed::constant)
       lines.insert(fmt::format("__constant__ u64 {}[{}];\n", constant_table, constant_table_words));
     if (program->surroundings().drain == Drain::call)
@@ -111,11 +121,13 @@ std::string shared_declarations(std::span<const Program* const> programs) {
 
 Source emit_cuda(std::span<const Program* const> programs, bool with_sweeps) {
   Source source;
-  source.text = cuda_includes(programs) + std::string(cuda_integers) + std::string(cuda_bit_cast) + shared_declarations(programs);
+  source.text = cuda_includes(programs) + std::string(cuda_integers) + std::string(cuda_bit_cast) +
+                shared_declarations(programs);
   for (std::size_t i = 0; i < programs.size(); ++i) {
     source.mark();
     source.text += case_kernel(*programs[i], i);
-    if (with_sweeps && programs[i]->is_plain()) source.text += sweep_kernel(*programs[i], i, loads(*programs[i]));
+    if (with_sweeps && programs[i]->has_sweep())
+      source.text += sweep_kernel(*programs[i], i, loads(*programs[i]));
   }
   source.mark();
   return source;

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/emit/ptx_code.hpp"
-#include "harness/ptx/syntax.hpp"
+#include "harness/op/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -40,7 +40,8 @@ char constraint(const std::string& type) {
 }  // namespace
 
 const std::string_view cuda_integers =
-    "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;\n";
+    "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long "
+    "u64;\n";
 const std::string_view cuda_bit_cast =
     "template <class T, class U> __device__ T as(U u) { static_assert(sizeof(T) == sizeof(U), \"\"); T t; "
     "memcpy((void*)&t, &u, sizeof t); return t; }\n";
@@ -64,7 +65,9 @@ std::string cuda_includes(std::span<const Program* const> programs) {
   return lines;
 }
 
-std::string storage_type(Type word) { return fmt::format("u{}", storage_bits(word)); }
+std::string storage_type(Type type) {
+  return type.words() > 1 ? fmt::format("Wide<{}>", type.words()) : fmt::format("u{}", storage_bits(type));
+}
 
 CudaStatements::CudaStatements(const Program& program, const std::vector<std::string>& inputs)
     : path_(program.path()) {
@@ -81,6 +84,7 @@ CudaStatements::CudaStatements(const Program& program, const std::vector<std::st
 }
 
 std::string CudaStatements::type_for(Type type) const {
+  if (type.words() > 1) return storage_type(type);
   return path_ == Path::builtin ? builtin_type(type) : fmt::format("u{}", register_bits(type));
 }
 
@@ -107,7 +111,7 @@ std::vector<CudaStatements::Value> CudaStatements::values_of(const Expression& c
     const Value& result = results.emplace_back(Value{fmt::format("t{}", variable_count_++), type_for(type)});
     text_ += fmt::format(" {} {};", result.type, result.text);
   }
-  if (path_ == Path::inline_asm) {
+  if (path_ == Path::inline_asm && !op.wraps_ptx) {
     add_inline_ptx(op, results, operands);
   } else {
     std::string code = op.code;
@@ -134,8 +138,10 @@ void CudaStatements::add_inline_ptx(const Op& op, const std::vector<Value>& resu
     const std::string value = std::exchange(operands[i], fmt::format("%{}", outputs.size() + inputs.size()));
     inputs.push_back(fmt::format("\"{}\"({})", constraint(type_for(op.operands[i])), value));
   }
-  text_ += fmt::format(" asm volatile(\"{} {}\" : {} : {});\n", ptx::marker, ptx_code(op, registers, operands),
-                       fmt::join(outputs, ", "), fmt::join(inputs, ", "));
+  text_ += " " +
+           inline_ptx(ptx_code(op, registers, operands),
+                      fmt::format("{} : {}", fmt::join(outputs, ", "), fmt::join(inputs, ", "))) +
+           "\n";
 }
 
 }  // namespace intrincheck

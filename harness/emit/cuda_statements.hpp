@@ -16,8 +16,8 @@ extern const std::string_view cuda_bit_cast;
 /// The #include lines that the programs need.
 std::string cuda_includes(std::span<const Program* const> programs);
 
-/// The unsigned type that a word is stored as.
-std::string storage_type(Type word);
+/// The unsigned type that a value is stored as, or Wide<N> for one of N words.
+std::string storage_type(Type type);
 
 class CudaStatements {
  public:
@@ -37,8 +37,7 @@ class CudaStatements {
 
   std::string type_for(Type type) const;
   std::vector<Value> values_of(const Expression& call);
-  void add_inline_ptx(const Op& op, const std::vector<Value>& results,
-                      std::vector<std::string> operands);
+  void add_inline_ptx(const Op& op, const std::vector<Value>& results, std::vector<std::string> operands);
 
   Path path_;
   std::vector<Value> inputs_;

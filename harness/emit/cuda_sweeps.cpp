@@ -63,11 +63,11 @@ std::string sweep_kernel(const Program& program, std::size_t position, std::vect
   std::vector<std::string> piece_names;
   Terms pieces;
   for (std::size_t r = 0; r < statements.results().size(); ++r) {
-    body += fmt::format(
-        "  u64 r{0} = {1};\n  if (out) out[({0} * gridDim.x + blockIdx.x) * (u64)size + j] = r{0};\n", r,
-        statements.results()[r]);
+    body += fmt::format("  u64 r{} = {};\n", r, statements.results()[r]);
     for (int shift = 0; shift < program.results()[r].width; shift += 32) {
       piece_names.push_back(fmt::format("(u32)(r{} >> {})", r, shift));
+      body += fmt::format("  if (out) out[({} * gridDim.x + blockIdx.x) * (u64)size + j] = {};\n",
+                          pieces.size(), piece_names.back());
       pieces.push_back(Term::input(static_cast<int>(pieces.size()), 32));
     }
   }
@@ -78,11 +78,11 @@ std::string sweep_kernel(const Program& program, std::size_t position, std::vect
     totals += fmt::format("  atomicAdd(digests + {0} * gridDim.x + blockIdx.x, sums[{0}]);\n", d);
   }
   return fmt::format(
-      "extern \"C\" __global__ void {}(const u64* in, u64* out, u64* digests, u32 first_block) {{\n"
+      "extern \"C\" __global__ void {}(const u64* in, u32* out, u64* digests, u32 first_block) {{\n"
       "  const u32 size = {}, first = (first_block + blockIdx.x) * size; const u64 n = {};\n"
       "  u64 sums[{}] = {{}};\n"
       "#pragma unroll 1\n"
-      "  for (u32 j = threadIdx.x; j < size; j += 256) {{\n"
+      "  for (u32 j = blockIdx.y * 256 + threadIdx.x; j < size; j += gridDim.y * 256) {{\n"
       "  u32 i = first + j;\n{}  }}\n{}}}\n",
       sweep_name(position), layout.block_size, layout.count, pieces.size(), body, totals);
 }

@@ -43,7 +43,8 @@ std::string literal(Type type, const std::vector<Bits>& words) {
 class Kernel {
  public:
   /// Adds what the kernel needs outside itself to `declarations`.
-  Kernel(const Program& program, std::size_t position, std::set<std::string>& declarations, bool for_one_case) : declarations_(declarations), for_one_case_(for_one_case) {
+  Kernel(const Program& program, std::size_t position, std::set<std::string>& declarations, bool for_one_case)
+      : declarations_(declarations), for_one_case_(for_one_case) {
     std::set<std::string_view> attributes;
     for (const Op* op : program.ops()) {
       attributes.insert(op->attributes);
@@ -53,8 +54,8 @@ class Kernel {
     std::string parameters;
     for (std::size_t k = 0; feed == Feed::parameters && k < program.inputs().size(); ++k)
       parameters += fmt::format(", {} %p{}", ir_type(stored_type(program.inputs()[k])), k);
-    text_ = fmt::format("define ptx_kernel void @{}(i64* %in, i64* %out{}) {} {{\n", kernel_name(position), parameters,
-                        fmt::join(attributes, " "));
+    text_ = fmt::format("define ptx_kernel void @{}(i64* %in, i64* %out{}) {} {{\n", kernel_name(position),
+                        parameters, fmt::join(attributes, " "));
     if (!for_one_case) find_case();
     take_inputs(program.inputs(), feed);
     std::vector<Type> outputs = program.results();
@@ -94,7 +95,7 @@ class Kernel {
   void for_each_slot(std::string_view base, const std::vector<Type>& types, Each each) {
     int column = 0;
     for (const Type type : types) {
-each(slot_in(base, column, type.words()), type);
+      each(slot_in(base, column, type.words()), type);
       column += type.words();
     }
   }
@@ -119,7 +120,8 @@ each(slot_in(base, column, type.words()), type);
       const std::string start = assign(fmt::format("mul i32 %n, {}", column));
       offset = assign(fmt::format("add i32 {}, {}", start, assign(fmt::format("mul i32 %i, {}", words))));
     }
-    return offset == "0" ? std::string(base) : assign(fmt::format("getelementptr i64, i64* {}, i32 {}", base, offset));
+    return offset == "0" ? std::string(base)
+                         : assign(fmt::format("getelementptr i64, i64* {}, i32 {}", base, offset));
   }
 
   Value load(const std::string& slot, Type type) {
@@ -135,11 +137,12 @@ each(slot_in(base, column, type.words()), type);
     const Type first = stored_type(types.front());
     const bool alike = first.lanes == 1 && std::ranges::count(types, types.front()) == std::ssize(types);
     const Type type = packed(alike ? first.format : unsigned_format(shape.bits), shape.count);
-const Value vector = load(slot_in("%in", 0, shape.words()), type);
+    const Value vector = load(slot_in("%in", 0, shape.words()), type);
     std::vector<Value> values;
     for (const Type input : types) {
       const Type stored = stored_type(input);
-      Value lane{assign(fmt::format("extractelement {} {}, i32 {}", ir_type(type), vector.name, shape.count - 1 - values.size())),
+      Value lane{assign(fmt::format("extractelement {} {}, i32 {}", ir_type(type), vector.name,
+                                    shape.count - 1 - values.size())),
                  type.lane()};
       if (stored.width < shape.bits) lane = cast("trunc", lane, scalar(unsigned_format(stored.width)));
       values.push_back({reinterpreted(lane, stored), stored});
@@ -151,14 +154,18 @@ const Value vector = load(slot_in("%in", 0, shape.words()), type);
     std::string base = "%in";
     if (feed == Feed::constant) {
       const std::string array = fmt::format("[{} x i64]", constant_table_words);
-      declarations_.insert(fmt::format("@{} = addrspace(4) externally_initialized global {} zeroinitializer, align 16", constant_table, array));
-      const std::string start = assign(fmt::format("bitcast {} addrspace(4)* @{} to i64 addrspace(4)*", array, constant_table));
+      declarations_.insert(
+          fmt::format("@{} = addrspace(4) externally_initialized global {} zeroinitializer, align 16",
+                      constant_table, array));
+      const std::string start =
+          assign(fmt::format("bitcast {} addrspace(4)* @{} to i64 addrspace(4)*", array, constant_table));
       base = assign(fmt::format("addrspacecast i64 addrspace(4)* {} to i64*", start));
     }
     if (feed == Feed::vector) {
       inputs_ = vector_lanes(types);
     } else if (feed == Feed::parameters) {
-      for (const Type type : types) inputs_.push_back({fmt::format("%p{}", inputs_.size()), stored_type(type)});
+      for (const Type type : types)
+        inputs_.push_back({fmt::format("%p{}", inputs_.size()), stored_type(type)});
     } else {
       for_each_slot(base, types, [this](const std::string& slot, Type type) {
         input_slots_.push_back(slot);
@@ -174,10 +181,10 @@ const Value vector = load(slot_in("%in", 0, shape.words()), type);
     const std::string type = ir_type(value.type);
     const std::string stored = ir_type(stored_type(value.type));
     const std::string name = "@put_" + ir_suffix(value.type);
-    declarations_.insert(fmt::format(
-        "define void {0}(i64* %slot, {1} %value) noinline {{\n  %stored = {3} {1} %value to {2}\n"
-        "  %to = bitcast i64* %slot to {2}*\n  store {2} %stored, {2}* %to\n  ret void\n}}",
-        name, type, stored, type == stored ? "bitcast" : "zext"));
+    declarations_.insert(
+        fmt::format("define void {0}(i64* %slot, {1} %value) noinline {{\n  %stored = {3} {1} %value to {2}\n"
+                    "  %to = bitcast i64* %slot to {2}*\n  store {2} %stored, {2}* %to\n  ret void\n}}",
+                    name, type, stored, type == stored ? "bitcast" : "zext"));
     line(fmt::format("call void {}(i64* {}, {} {})", name, slot, type, value.name));
   }
 
@@ -190,10 +197,12 @@ const Value vector = load(slot_in("%in", 0, shape.words()), type);
       store({assign(fmt::format("{} {} {}, {}", opcode, type, bits.name, mask)), bits.type}, slot);
       line("br label %joined");
     };
-    line(fmt::format("br i1 {}, label %zero, label %other", assign(fmt::format("icmp eq {} {}, 0", type, bits.name))));
+    line(fmt::format("br i1 {}, label %zero, label %other",
+                     assign(fmt::format("icmp eq {} {}, 0", type, bits.name))));
     arm("zero", "and", 0);
     line("other:");
-    line(fmt::format("br i1 {}, label %negative, label %positive", assign(fmt::format("icmp slt {} {}, 0", type, bits.name))));
+    line(fmt::format("br i1 {}, label %negative, label %positive",
+                     assign(fmt::format("icmp slt {} {}, 0", type, bits.name))));
     arm("negative", "or", sign);
     arm("positive", "and", sign - 1);
     line("joined:");
@@ -223,9 +232,12 @@ const Value vector = load(slot_in("%in", 0, shape.words()), type);
     }
     const std::string start = assign(fmt::format("bitcast i64* {} to {}*", slot, ir_type(part)));
     for (int k = 0; k < parts.count; ++k) {
-      const Value shifted{assign(fmt::format("lshr {} {}, {}", ir_type(whole), bits.name, k * parts.bits)), whole};
-      const std::string place = assign(fmt::format("getelementptr {0}, {0}* {1}, i32 {2}", ir_type(part), start, k));
-      line(fmt::format("store volatile {0} {1}, {0}* {2}", ir_type(part), cast("trunc", shifted, part).name, place));
+      const Value shifted{assign(fmt::format("lshr {} {}, {}", ir_type(whole), bits.name, k * parts.bits)),
+                          whole};
+      const std::string place =
+          assign(fmt::format("getelementptr {0}, {0}* {1}, i32 {2}", ir_type(part), start, k));
+      line(fmt::format("store volatile {0} {1}, {0}* {2}", ir_type(part), cast("trunc", shifted, part).name,
+                       place));
     }
   }
 
@@ -247,7 +259,8 @@ const Value vector = load(slot_in("%in", 0, shape.words()), type);
       std::string operand;
       if (argument.is_input()) {
         operand = reinterpreted(inputs_.at(argument.input), op.operands[i]);
-        if (!input_slots_.empty()) code = replace_all(code, fmt::format("&{}", i), input_slots_.at(argument.input));
+        if (!input_slots_.empty())
+          code = replace_all(code, fmt::format("&{}", i), input_slots_.at(argument.input));
       } else {
         operand = argument.is_call() ? reinterpreted(values_of(argument).front(), op.operands[i])
                                      : literal(op.operands[i], argument.constant);
@@ -278,7 +291,8 @@ const Value vector = load(slot_in("%in", 0, shape.words()), type);
 Source emit_llvm(std::span<const Program* const> programs, bool for_one_case) {
   std::set<std::string> declarations;
   std::vector<std::string> kernels;
-  for (const Program* program : programs) kernels.push_back(Kernel(*program, kernels.size(), declarations, for_one_case).text());
+  for (const Program* program : programs)
+    kernels.push_back(Kernel(*program, kernels.size(), declarations, for_one_case).text());
   declarations.erase("");
   Source source;
   source.text = fmt::format("target triple = \"nvptx64-nvidia-cuda\"\n{}\n", fmt::join(declarations, "\n"));

@@ -11,6 +11,7 @@ namespace intrincheck {
 int register_bits(Type type);
 
 /// The op's code on these registers. An immediate operand is given as its number.
-std::string ptx_code(const Op& op, std::span<const std::string> results, std::span<const std::string> operands);
+std::string ptx_code(const Op& op, std::span<const std::string> results,
+                     std::span<const std::string> operands);
 
 }  // namespace intrincheck

@@ -21,7 +21,8 @@ class Pack {
     computed_.clear();
     for (const Type type : program.inputs()) {
       const std::string& name = inputs_.emplace_back(declare(type));
-      fmt::format_to(end(), "ld.global.u{} {}, [%from+{}];\n", storage_bits(type), name, loaded_++ * column_bytes);
+      fmt::format_to(end(), "ld.global.u{} {}, [%from+{}];\n", storage_bits(type), name,
+                     loaded_++ * column_bytes);
     }
     const std::vector<std::string> results = values_of(program.root());
     for (std::size_t r = 0; r < results.size(); ++r) {
@@ -54,7 +55,8 @@ class Pack {
     std::vector<std::string> operands;
     for (const Expression& argument : call.arguments) {
       const std::size_t i = operands.size();
-      operands.push_back(std::cmp_equal(i, op.immediate) ? text_of(argument) : operand_for(argument, op.operands[i]));
+      operands.push_back(std::cmp_equal(i, op.immediate) ? text_of(argument)
+                                                         : operand_for(argument, op.operands[i]));
     }
     std::vector<std::string> results;
     results.reserve(op.results.size());
@@ -73,14 +75,17 @@ class Pack {
 
 }  // namespace
 
-Source emit_packs(std::span<const Program* const> programs, std::string_view version, std::string_view target) {
+Source emit_packs(std::span<const Program* const> programs, std::string_view version,
+                  std::string_view target) {
   Source source;
   source.text = fmt::format(".version {}\n.target {}\n.address_size 64\n", version, target);
   for (std::size_t first = 0; first < programs.size(); first += pack_size) {
-    source.text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n", kernel_name(first / pack_size));
+    source.text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n",
+                               kernel_name(first / pack_size));
     source.text +=
         ".reg .b64 %from, %to; .reg .b32 %i, %block, %size;\n"
-        "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, %i;\n"
+        "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, "
+        "%i;\n"
         "ld.param.u64 %from, [in]; cvta.to.global.u64 %from, %from; mad.wide.u32 %from, %i, 8, %from;\n"
         "ld.param.u64 %to, [out]; cvta.to.global.u64 %to, %to; mad.wide.u32 %to, %i, 8, %to;\n";
     Pack pack(source.text);

@@ -32,8 +32,9 @@ Source emit_llvm(std::span<const Program* const> programs, bool for_one_case = f
 /// How many programs share a packed kernel, and how many cases it computes.
 inline constexpr std::size_t pack_size = 16;
 inline constexpr std::size_t pack_cases = 512;
-/// PTX for programs on the asm path in plain surroundings. The nth kernel has the nth `pack_size` of them, and
-/// their columns follow one another in its buffers.
-Source emit_packs(std::span<const Program* const> programs, std::string_view version, std::string_view target);
+/// PTX for programs on the asm path in plain surroundings. The nth kernel has the nth `pack_size` of them,
+/// and their columns follow one another in its buffers.
+Source emit_packs(std::span<const Program* const> programs, std::string_view version,
+                  std::string_view target);
 
 }  // namespace intrincheck

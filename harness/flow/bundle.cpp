@@ -134,7 +134,7 @@ class Reader {
 }  // namespace
 
 BundleWriter::BundleWriter(fs::path directory) : directory_(std::move(directory)) {
-make_directories(directory_);
+  make_directories(directory_);
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory_)) files.push_back(entry.path());
   const bool has_modules =

@@ -25,7 +25,8 @@ Suspects plan_jobs(Plan& plan, std::vector<Sighting> sightings, std::span<const 
   std::map<std::pair<Path, std::string>, std::size_t> numbers;
   for (Sighting& sighting : sightings) {
     const Candidate& candidate = sighting.failure.candidate;
-    const auto [entry, is_new] = numbers.try_emplace({candidate.program.path(), candidate.program.text()}, numbers.size());
+    const auto [entry, is_new] =
+        numbers.try_emplace({candidate.program.path(), candidate.program.text()}, numbers.size());
     if (is_new) {
       const Program& program = plan.programs.emplace_back(candidate.program);
       suspects.failures.push_back({candidate, sighting.failure.state, 0});
@@ -56,7 +57,8 @@ Result merged(std::span<const Job* const> jobs, const Suspects& suspects) {
   finding.count = 0;
   for (const Job* job : jobs) {
     finding.count += suspects.counts.contains(job) ? suspects.counts.at(job) : 0;
-    if (job != jobs.front() && finding.variants.size() < variant_limit) finding.variants.push_back(job->result.program);
+    if (job != jobs.front() && finding.variants.size() < variant_limit)
+      finding.variants.push_back(job->result.program);
   }
   result.chains = finding.count;
   result.spared.clear();
@@ -65,8 +67,9 @@ Result merged(std::span<const Job* const> jobs, const Suspects& suspects) {
 
 }  // namespace
 
-std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches, Arch arch,
-                                   const std::vector<Toolchain>& toolchains, Device& device, Context& context) {
+std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches,
+                                   Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
+                                   Context& context) {
   Plan plan;
   plan.toolchains.assign(toolchains.begin(), toolchains.end());
   const Suspects suspects = plan_jobs(plan, std::move(sightings), searches, arch);
@@ -101,7 +104,8 @@ std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<co
       if (!failing.empty()) of_group.push_back(merged(failing, suspects));
       if (failing.empty() && !shows) of_group.push_back(suspects.jobs[group.front()][t]->result);
     }
-    if (std::ranges::any_of(of_group, is_failure, &Result::verdict)) std::ranges::move(of_group, std::back_inserter(results));
+    if (std::ranges::any_of(of_group, is_failure, &Result::verdict))
+      std::ranges::move(of_group, std::back_inserter(results));
   }
   for (const auto& [key, jobs] : known) results.push_back(merged(jobs, suspects));
   return results;

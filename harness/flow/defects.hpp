@@ -14,9 +14,10 @@ struct Sighting {
   std::size_t search = 0;
 };
 
-/// Runs each program alone through each toolchain, as `run` would. That confirms it, matches it with the known
-/// issues, names its stage, and shows which toolchains it affects.
-std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches, Arch arch,
-                                   const std::vector<Toolchain>& toolchains, Device& device, Context& context);
+/// Runs each program alone through each toolchain, as `run` would. That confirms it, matches it with the
+/// known issues, names its stage, and shows which toolchains it affects.
+std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches,
+                                   Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
+                                   Context& context);
 
 }  // namespace intrincheck

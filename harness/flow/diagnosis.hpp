@@ -18,7 +18,8 @@ struct Blame {
 /// Serves the kernels of one compiled unit. Any thread may call it.
 class Diagnosis {
  public:
-  Diagnosis(Device& device, const Context& context, CompileRequest request, std::string ptx, std::shared_ptr<Module> module, bool is_native);
+  Diagnosis(Device& device, const Context& context, CompileRequest request, std::string ptx,
+            std::shared_ptr<Module> module, bool is_native);
 
   /// A wrong case in which no input can become 0 or 1, or lose a bit, and still be wrong.
   Witness simplified(const Program& program, std::size_t position, const Judge& judge, Witness witness) const;

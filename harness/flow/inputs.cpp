@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/cases.hpp"
+#include "generators/shaped.hpp"
 
 namespace intrincheck {
 namespace {
@@ -13,6 +13,8 @@ constexpr std::size_t block = 256;
 /// lowering, and each lane of a vector is a case of its own.
 std::size_t case_count(const Program& program) {
   if (program.surroundings().feed == Feed::parameters) return 2 * block;
+  if (program.op().threads > 1) return 4 * block;
+  if (program.op().approximation) return 32 * block;
   if (program.path() != Path::ir) return 0;
   const int lanes = program.results().front().lanes;
   return lanes == 1 ? 8 * block : (lanes == 2 && program.input_words() <= 4 ? 2 * block : block);
@@ -44,7 +46,7 @@ Rows QuickInputs::get(const Program& program) {
   Entry& entry = entries_[{spec, count, program.inputs()}];
   lock.unlock();
   std::call_once(entry.made, [&] {
-    entry.columns = count == 0 ? quick_cases(spec, seed_) : Cases(spec, seed_, count / 2).take(count);
+    entry.columns = count == 0 ? quick_cases(spec, seed_) : shaped_cases(spec, seed_, count, count / 2);
     narrow_wide_counts(entry.columns, program.inputs());
   });
   return rows_of(entry.columns);

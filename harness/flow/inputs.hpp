@@ -26,5 +26,4 @@ class QuickInputs {
   std::map<std::tuple<InputSpec, std::size_t, std::vector<Type>>, Entry> entries_;
 };
 
-
 }  // namespace intrincheck

@@ -107,15 +107,19 @@ std::vector<std::function<Mutant()>> faults_for(const Op* op,
 
 std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch,
                                 std::size_t per_op, Seed seed) {
+  // Whether a fault changes the function is decided by the meaning, which must therefore say it all.
+  const auto is_mutable = [&](const Op& op) {
+    return op.path != Path::ir && op.targets.includes(arch) && !op.approximation && !op.wraps_ptx;
+  };
   std::multimap<std::string, const Op*> by_stem;
   for (const Op& op : catalog.ops()) {
-    if (op.path == Path::ir || !op.targets.includes(arch)) continue;
+    if (!is_mutable(op)) continue;
     for (std::string& stem : stems_of(op)) by_stem.emplace(std::move(stem), &op);
   }
 
   std::deque<Mutant> mutants;
   for (const Op* op : ops) {
-    if (op->path == Path::ir || !op->targets.includes(arch)) continue;
+    if (!is_mutable(*op)) continue;
     std::vector<std::function<Mutant()>> choices = faults_for(op, by_stem);
     Random random(seed, hash64(op->id));
     for (std::size_t taken = 0; taken < choices.size() && (per_op == 0 || taken < per_op); ++taken) {

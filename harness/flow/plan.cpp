@@ -23,7 +23,8 @@ std::string Job::obstacle() const {
 std::string Job::compiler_obstacle() const {
   for (const Op* op : program->ops()) {
     if (!toolchain->has(*op))
-      return (op->path == Path::ir ? "needs LLVM " : "needs CUDA ") + std::string(op->first_release) + " or later";
+      return (op->path == Path::ir ? "needs LLVM " : "needs CUDA ") + std::string(op->first_release) +
+             " or later";
   }
   return "";
 }

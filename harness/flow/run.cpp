@@ -8,7 +8,7 @@
 #include "harness/flow/compilation.hpp"
 #include "harness/flow/diagnosis.hpp"
 #include "harness/flow/inputs.hpp"
-#include "harness/flow/sweeps.hpp"
+#include "harness/flow/samples.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/report/progress.hpp"
 #include "harness/search/chain_inputs.hpp"
@@ -70,10 +70,13 @@ class Runner {
       parallel_for(plan.batches.size(), [&](std::size_t b) { run_batch(plan.batches[b], progress); });
     }
     run_sweeps(sweeps_, device_, context_);
+    run_samples(samples_, context_);
   }
 
  private:
-  bool sweeps_wanted() const { return context_.tier == Tier::full && !hooks_.without_sweeps && device_.info().is_hardware(); }
+  bool sweeps_wanted() const {
+    return context_.tier == Tier::full && !hooks_.without_sweeps && device_.info().is_hardware();
+  }
 
   void skip_if_pointless(Job& job) const {
     const std::optional<Arch> hardware = device_.info().arch;
@@ -102,7 +105,8 @@ class Runner {
     for (const Unit& unit : compiled.units) {
       const bool is_native = device_.info().arch == batch.request.target.arch && !unit.cubin.empty();
       const std::shared_ptr<Module> module = device_.load(unit.ptx, is_native ? unit.cubin : "");
-      const auto diagnosis = std::make_shared<Diagnosis>(device_, context_, batch.request, unit.ptx, module, is_native);
+      const auto diagnosis =
+          std::make_shared<Diagnosis>(device_, context_, batch.request, unit.ptx, module, is_native);
       parallel_for(unit.members.size(), [&](std::size_t position) {
         Job* const job = batch.jobs.at(unit.members[position]);
         if (job == nullptr || job->done) return;
@@ -112,7 +116,8 @@ class Runner {
     }
   }
 
-  void run_job(Job& job, const std::shared_ptr<Module>& module, const std::shared_ptr<Diagnosis>& diagnosis, std::size_t position, bool has_sweep) {
+  void run_job(Job& job, const std::shared_ptr<Module>& module, const std::shared_ptr<Diagnosis>& diagnosis,
+               std::size_t position, bool has_sweep) {
     const Program& program = *job.program;
     const DeviceInfo& info = device_.info();
     const Setting setting = setting_on(info, setting_of(job));
@@ -144,12 +149,16 @@ class Runner {
     if (ran && !info.is_hardware() && job.result.instructions.size() == 1 && job.result.note.empty()) {
       job.result.note = "one instruction: the model judges the choice of it, and proves nothing about it";
     }
-    if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || job.result.counts.mismatched > 0) {
+    // The sweep of a bounded op finds its worst error, which matters most when it is over the bound.
+    const bool is_settled = job.result.counts.mismatched >
+                            (program.approximation() == nullptr ? 0 : job.result.counts.checked / 4);
+    if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || program.inputs().empty() ||
+        is_settled) {
       job.done = true;
       return;
     }
     const std::scoped_lock lock(mutex_);
-    sweeps_.push_back(std::move(sweep));
+    (program.has_sweep() ? sweeps_ : samples_).push_back(std::move(sweep));
   }
 
   Device& device_;
@@ -158,6 +167,7 @@ class Runner {
   QuickInputs inputs_;
   std::mutex mutex_;
   std::vector<PendingSweep> sweeps_;
+  std::vector<PendingSweep> samples_;
 };
 
 }  // namespace
@@ -165,12 +175,15 @@ class Runner {
 Setting setting_on(const DeviceInfo& device, Setting setting) {
   const ToolKind last = setting.toolchain->stages.back().kind;
   setting.hardware = device.arch;
-  if (device.is_hardware() && (device.arch != setting.target || last == ToolKind::driver_jit || last == ToolKind::external))
+  if (device.is_hardware() &&
+      (device.arch != setting.target || last == ToolKind::driver_jit || last == ToolKind::external))
     setting.jit = Version::parse(device.cuda).value_or(Version{});
   return setting;
 }
 
-std::string execution_of(const Setting& setting) { return setting.hardware ? (setting.jit ? "jit" : "native") : "model"; }
+std::string execution_of(const Setting& setting) {
+  return setting.hardware ? (setting.jit ? "jit" : "native") : "model";
+}
 
 void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks) {
   Runner(device, context, hooks).run(plan);

@@ -39,13 +39,15 @@ class PathSearch {
     add(all_contexts(vocabulary_, fixed_seed), is_full ? SIZE_MAX : 256);
     add(all_with_constants(vocabulary_, fixed_seed), is_full ? SIZE_MAX : (is_packed ? 4096 : 256));
     if (is_full) add(all_pairs(vocabulary_, fixed_seed), SIZE_MAX);
-    for (std::size_t i = 0; i < (is_packed ? 8192 : 512); ++i) programs.push_back(random_chain(vocabulary_, fixed_seed, i));
+    for (std::size_t i = 0; i < (is_packed ? 8192 : 512); ++i)
+      programs.push_back(random_chain(vocabulary_, fixed_seed, i));
 
     constexpr std::size_t at_once = 32768;
     Progress progress(stream, fmt::format("{} chains", name_of(path())), programs.size());
     for (auto next = programs.begin(); next != programs.end();) {
       std::vector<Candidate> candidates;
-      for (; next != programs.end() && candidates.size() < at_once; ++next) candidates.push_back({std::move(*next), {}});
+      for (; next != programs.end() && candidates.size() < at_once; ++next)
+        candidates.push_back({std::move(*next), {}});
       try_all(candidates);
       progress.advance(candidates.size());
     }
@@ -80,7 +82,8 @@ class PathSearch {
     result.verdict = result.counts.checked > 0 ? Verdict::pass : Verdict::not_run;
     result.chains = right_ + failed_;
     result.note = counted(result.chains, "chain");
-    if (failed_ > 0) result.note += fmt::format(", of which {} failed and are reported reduced", with_commas(failed_));
+    if (failed_ > 0)
+      result.note += fmt::format(", of which {} failed and are reported reduced", with_commas(failed_));
     return result;
   }
 
@@ -111,10 +114,12 @@ class PathSearch {
 };
 
 /// An op that is known to be wrong alone would only show that again.
-std::vector<const Op*> usable_ops(const SearchScope& scope, const Setting& setting, const KnownIssues& known) {
+std::vector<const Op*> usable_ops(const SearchScope& scope, const Setting& setting,
+                                  const KnownIssues& known) {
   std::vector<const Op*> ops;
   std::ranges::copy_if(scope.ops, std::back_inserter(ops), [&](const Op* op) {
-    if (op->path != setting.path || !can_chain(*op) || !op->targets.includes(*setting.target) || !setting.toolchain->has(*op))
+    if (op->path != setting.path || !can_chain(*op) || !op->targets.includes(*setting.target) ||
+        !setting.toolchain->has(*op))
       return false;
     if (op->targets.specific && setting.hardware && setting.hardware != setting.target) return false;
     const Program alone = plain_program(*op);
@@ -124,13 +129,16 @@ std::vector<const Op*> usable_ops(const SearchScope& scope, const Setting& setti
 }
 
 /// Most batches are packed ones, where there are any: they are several times as fast.
-void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Device& device, const Context& context) {
+void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Device& device,
+          const Context& context) {
   std::vector<std::pair<PathSearch*, bool>> turns;
   for (PathSearch& each : searches) {
     turns.emplace_back(&each, true);
     turns.insert(turns.end(), each.path() == Path::inline_asm ? 24 : 2, {&each, false});
   }
-  const auto seconds_in = [](Clock::duration time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); };
+  const auto seconds_in = [](Clock::duration time) {
+    return std::chrono::ceil<std::chrono::seconds>(time).count();
+  };
   Progress progress(context.progress, "seconds of hunting", seconds_in(duration));
   std::atomic<std::size_t> turn = 0;
   std::atomic<std::int64_t> shown = 0;
@@ -138,7 +146,8 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
   const auto end = start + duration;
   while (Clock::now() < end && !device.is_lost()) {
     parallel_for(thread_count(), [&](std::size_t) {
-      while (Clock::now() < end && !device.is_lost() && std::ranges::none_of(searches, &PathSearch::has_backlog)) {
+      while (Clock::now() < end && !device.is_lost() &&
+             std::ranges::none_of(searches, &PathSearch::has_backlog)) {
         // The stride, a prime, spreads each kind of turn over the cycle.
         const auto [search, in_context] = turns[(101 * turn++) % turns.size()];
         search->try_batch(context.seed, in_context);
@@ -172,19 +181,28 @@ std::vector<Result> search(const SearchScope& scope, Device& device, Context& co
         if (ops.empty()) continue;
         const std::string name(chains_family);
         searches.emplace_back(screen, std::move(ops),
-                              Result{.op = name, .program = name, .family = name, .path = path, .arch = name_of(arch),
-                                     .toolchain = label_for(toolchain, arch), .execution = execution_of(setting)});
+                              Result{.op = name,
+                                     .program = name,
+                                     .family = name,
+                                     .path = path,
+                                     .arch = name_of(arch),
+                                     .toolchain = label_for(toolchain, arch),
+                                     .execution = execution_of(setting)});
       }
       if (scope.duration && !searches.empty())
-        hunt(searches, Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains), device, context);
+        hunt(searches,
+             Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains),
+             device, context);
       for (PathSearch& each : searches) {
         if (!scope.duration) each.try_tier(context.tier, context.progress);
         each.reduce_failures();
-        for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), results.size()});
+        for (Failure& failure : each.take_failures())
+          sightings.push_back({std::move(failure), results.size()});
         results.push_back(each.result());
       }
     }
-    for (Result& defect : report_defects(std::move(sightings), results, arch, scope.toolchains, device, context)) {
+    for (Result& defect :
+         report_defects(std::move(sightings), results, arch, scope.toolchains, device, context)) {
       defect.family = chains_family;
       results.push_back(std::move(defect));
     }

@@ -4,11 +4,13 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "generators/random.hpp"
 #include "harness/flow/compilation.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/report/progress.hpp"
+#include "harness/support/hash.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 
@@ -32,8 +34,32 @@ void for_each_group(std::span<const Program* const> programs,
   }
 }
 
-void record_sweep(const PendingSweep& sweep, const SweepTally& found) {
+/// Holds a bounded op to the bits that it gave before with this architecture and toolchain.
+void compare_with_earlier(Job& job, const SweepTally& found, const DeviceInfo& device, Ledger& ledger) {
+  const Program& program = *job.program;
+  const LedgerKey key{
+      hash64(fmt::format("earlier {} {} {} {} {} {} {}", program.name(), name_of(program.path()),
+                         job.result.arch, name_of(device.arch.value()), job.result.toolchain,
+                         job.result.execution, cases_fingerprint(program, SweepLayout(program))))};
+  const std::optional<Sums> earlier = ledger.find(key);
+  if (!earlier && !found.vouched) return;
+  ledger.note_observed(key);
+  if (!earlier) ledger.store(key, found.digests);
+  if (!earlier || earlier == found.digests) return;
+  ++job.result.counts.drifted;
+  job.result.drift = {.ops = {program.op().name},
+                      .program = program.text(),
+                      .message =
+                          "the sweep's digest is not the ledger's for this architecture and toolchain, so at "
+                          "least one result has changed"};
+}
+
+void record_sweep(const PendingSweep& sweep, const SweepTally& found, const DeviceInfo& device,
+                  Ledger& ledger) {
   Job& job = *sweep.job;
+  job.result.digest = fmt::format("{:x}", fmt::join(found.digests, "-"));
+  if (found.vouched) ledger.note_observed(*found.vouched);
+  if (job.program->approximation() != nullptr) compare_with_earlier(job, found, device, ledger);
   record(job.result, *job.program, sweep.kernel.issues, found.tally);
   name_stage(job.result, sweep, found.tally);
   if (found.unexplained_blocks == 0) return;
@@ -47,9 +73,11 @@ void record_sweep(const PendingSweep& sweep, const SweepTally& found) {
 
 void name_stage(Result& result, const PendingSweep& loaded, const Tally& tally) {
   if (tally.wrong.empty()) return;
-  const Blame blame = loaded.diagnosis->blame(*loaded.kernel.program, loaded.kernel.position, tally.wrong.front());
+  const Blame blame =
+      loaded.diagnosis->blame(*loaded.kernel.program, loaded.kernel.position, tally.wrong.front());
   for (Finding& finding : result.findings) {
-    if (finding.known.empty() && finding.message.empty()) std::tie(finding.stage, finding.evidence) = std::tie(blame.stage, blame.evidence);
+    if (finding.known.empty() && !finding.actual.bits.empty())
+      std::tie(finding.stage, finding.evidence) = std::tie(blame.stage, blame.evidence);
   }
 }
 
@@ -83,13 +111,17 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
   Progress progress(context.progress, "sweeping", sweeps.size());
   for_each_group(programs, predictions,
                  [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
-                   complete(context.ledger, shared, inputs, [&](std::size_t) { progress.advance(0); });
+                   std::vector<const Prediction*> exact;
+                   for (std::size_t m = 0; m < members.size(); ++m) {
+                     if (programs[members[m]]->approximation() == nullptr) exact.push_back(shared[m]);
+                   }
+                   complete(context.ledger, exact, inputs, [&](std::size_t) { progress.advance(0); });
                    if (!shared.front()->layout().exhaustive) device.stage(inputs.get());
                    parallel_for(members.size(), [&](std::size_t m) {
                      PendingSweep& sweep = sweeps[members[m]];
                      attempt(*sweep.job, context, [&] {
-                       record_sweep(sweep,
-                                    judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs));
+                       record_sweep(sweep, judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs),
+                                    device.info(), context.ledger);
                      });
                      sweep.job->done = true;
                      progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
@@ -100,7 +132,7 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
 LedgerContents::LedgerContents(std::span<const Program> programs, const KnownIssues& known) {
   std::vector<IssueList> issues;
   for (const Program& program : programs) {
-    if (!program.is_plain() || program.path() == Path::ir) continue;
+    if (!program.has_sweep() || program.approximation() != nullptr) continue;
     programs_.push_back(&program);
     issues.emplace_back();
     IssueList found = known.for_results(program, {program.path(), observed_arch, observed_arch});

@@ -147,7 +147,8 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
   for (const Witness& witness : tally.wrong) {
     const auto finding = std::ranges::find(result.findings, finding_for(program, witness));
     if (finding != result.findings.end())
-      finding->message = fmt::format("line {}", group.lines[witness.index]);
+      finding->message = fmt::format("line {}{}{}", group.lines[witness.index],
+                                     finding->message.empty() ? "" : ": ", finding->message);
   }
   // A few recorded lines cannot show that a defect is gone.
   result.spared.clear();
@@ -155,7 +156,6 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
 }
 
 }  // namespace
-
 
 std::vector<Result> verify(std::string_view text, std::string_view origin, const Context& context,
                            std::span<const Path> paths, std::optional<Arch> arch) {

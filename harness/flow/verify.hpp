@@ -17,5 +17,4 @@ std::vector<Result> verify(std::string_view text, std::string_view origin, const
 /// The line for one case, without its line end.
 std::string vector_line(const Program& program, const Rows& inputs, const Columns& results, std::size_t row);
 
-
 }  // namespace intrincheck

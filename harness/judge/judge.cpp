@@ -1,6 +1,7 @@
 #include "harness/judge/judge.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace intrincheck {
 namespace {
@@ -19,15 +20,24 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
   const Expectation expectation(program, program.input_terms());
   const std::vector<Type> types = program.result_words();
   Terms actual = expectation.observed();
-  for (std::size_t w = 0; w < (result_count == 0 ? types.size() : result_count); ++w) {
-    actual.at(w) = Term::input(static_cast<int>(program.input_words() + w), storage_bits(types[w]));
-  }
+  int column = static_cast<int>(program.input_words());
+  for (std::size_t w = 0; w < (result_count == 0 ? types.size() : result_count); ++w)
+    actual.at(w) = Term::input(column++, storage_bits(types[w]));
 
-  const Term allowed = expectation.allows(actual);
+  // A bounded op's assessment follows its results. It counts unless the meaning is exact.
+  const bool is_bounded = program.approximation() != nullptr;
+  const auto is_assessed = [&](Assessment::State state) {
+    if (!is_bounded) return Term(state == Assessment::State::unjudged);
+    return (Term::input(column, 2) == static_cast<int>(state)) & !is_exact(expectation.words().front());
+  };
+  const Term error = is_bounded ? Term::input(column + 1, 32) : 0;
+  const Term allowed = expectation.allows(actual) & !is_assessed(Assessment::State::wrong);
   Term failure = int{wrong};
   Term spared = 0;
   for (std::size_t i = issues.size(); i-- > 0;) {
-    const Term applies = issues[i]->condition(program, expectation.inputs());
+    Term applies = issues[i]->condition(program, expectation.inputs());
+    if (const auto limit = issues[i]->max_error)
+      applies = applies & Term(is_bounded) & (error <= std::bit_cast<std::uint32_t>(*limit));
     const Terms defect = issues[i]->wrong_words(program, expectation.inputs(), actual);
     failure = select(applies & all_equal(actual, defect), first_issue + i, failure);
     if (!issues[i]->gives_anything)
@@ -35,7 +45,8 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
   }
   const Term success = notes_drift ? select(expectation.is_observed(actual), int{as_observed}, int{drifted})
                                    : int{as_observed};
-  return {select(allowed, success, failure), expectation.is_unspecified() & allowed, spared};
+  return {select(allowed, success, failure),
+          expectation.is_unspecified() & allowed & is_assessed(Assessment::State::unjudged), spared};
 }
 
 Witness witness_at(const Rows& inputs, const Rows& actual, std::size_t row) {
@@ -66,6 +77,7 @@ Tally& Tally::operator+=(const Tally& other) {
   std::ranges::stable_sort(wrong, {}, &Witness::index);
   wrong.resize(std::min(wrong.size(), witness_limit));
   keep_first(drift, other.drift);
+  errors += other.errors;
   issues.resize(std::max(issues.size(), other.issues.size()));
   for (std::size_t i = 0; i < other.issues.size(); ++i) {
     issues[i].cases += other.issues[i].cases;
@@ -110,11 +122,16 @@ Term Expectation::is_unspecified() const {
 }
 
 Judge::Judge(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count)
-    : formula_(judgement(program, issues, notes_drift, result_count)), issue_count_(issues.size()) {}
+    : formula_(judgement(program, issues, notes_drift, result_count)), issue_count_(issues.size()) {
+  if (program.approximation() != nullptr) bounds_.emplace(program);
+}
 
 Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const {
   Rows rows{inputs.columns, actual.count};
   rows.columns.insert(rows.columns.end(), actual.columns.begin(), actual.columns.end());
+  Tally tally;
+  const Columns assessed = bounds_ ? bounds_->screen(inputs, actual, tally.errors) : Columns{};
+  rows.columns.insert(rows.columns.end(), assessed.begin(), assessed.end());
   const Columns outputs = formula_.evaluate(rows, engine);
 
   const auto confirmed = [&](std::size_t row) {
@@ -126,7 +143,6 @@ Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const 
     }
     return witness_at(inputs, actual, row);
   };
-  Tally tally;
   tally.issues.resize(issue_count_);
   for (std::size_t row = 0; row < rows.count; ++row) {
     tally.counts.unjudged += outputs[1][row];

@@ -1,6 +1,7 @@
 // Compares results with what the reference allows.
 #pragma once
 
+#include "harness/judge/accuracy.hpp"
 #include "harness/judge/known_issues.hpp"
 #include "reference/formula.hpp"
 
@@ -20,13 +21,6 @@ struct Counts {
   friend bool operator==(const Counts&, const Counts&) = default;
 };
 
-/// One case, as words.
-struct Witness {
-  std::vector<Bits> inputs;
-  std::vector<Bits> actual;
-  std::uint64_t index = 0;
-};
-
 /// What judging some cases found.
 struct Tally {
   static constexpr std::size_t witness_limit = 3;
@@ -43,6 +37,8 @@ struct Tally {
   std::optional<Witness> drift;
   /// In the order of the judge's issues.
   std::vector<OfIssue> issues;
+  /// Of a bounded op.
+  Errors errors;
 
   /// Keeps the witnesses that come first.
   Tally& operator+=(const Tally& other);
@@ -77,7 +73,13 @@ class Judge {
   /// The multiprecision reference confirms each witness that another engine finds.
   Tally judge(const Rows& inputs, const Rows& actual, Engine engine) const;
 
+  /// Null unless the op is bounded.
+  const BoundJudge* bounds() const { return bounds_ ? &*bounds_ : nullptr; }
+  /// Bytes that differ between any two judges that might differ, also across builds.
+  std::string fingerprint() const { return formula_.fingerprint() + (bounds_ ? bounds_->fingerprint() : ""); }
+
  private:
+  std::optional<BoundJudge> bounds_;
   Formula formula_;
   std::size_t issue_count_;
 };

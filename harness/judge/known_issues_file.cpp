@@ -14,9 +14,9 @@ namespace intrincheck {
 namespace {
 
 constexpr std::int64_t format_version = 1;
-constexpr std::array<std::string_view, 11> keys{"id",       "summary", "evidence",  "stage",
-                                                "programs", "paths",   "archs",     "versions",
-                                                "when",     "gives",   "diagnostic"};
+constexpr std::array<std::string_view, 12> keys{"id",       "summary", "evidence",   "stage",
+                                                "programs", "paths",   "archs",      "versions",
+                                                "when",     "gives",   "diagnostic", "max_error"};
 
 class Entry {
  public:
@@ -87,8 +87,9 @@ class Entry {
     const std::vector<Path> paths = all_paths();
     const std::string gives = optional("gives");
     issue.diagnostic = optional("diagnostic");
-    if (gives.empty() == issue.diagnostic.empty())
-      throw UserError("exactly one of gives and diagnostic is needed");
+    if (std::ranges::count(
+            std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error")}, true) != 1)
+      throw UserError("exactly one of gives, max_error and diagnostic is needed");
     if (const std::string when = optional("when"); !when.empty())
       issue.when = parse_expression(when, catalog_, paths);
     issue.gives_anything = gives == "anything";
@@ -96,6 +97,11 @@ class Entry {
       throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
     if (!gives.empty() && gives != "traced" && !issue.gives_anything)
       issue.gives = parse_expression(gives, catalog_, paths);
+    if (!table_.contains("max_error")) return;
+    const double limit = table_["max_error"].value_or(0.0);
+    if (!(limit > 0 && limit < 1e38)) throw UserError("max_error must be a positive number, without quotes");
+    issue.max_error = static_cast<float>(limit);
+    issue.gives_anything = true;
   }
 
   const toml::table& table_;

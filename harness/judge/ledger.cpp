@@ -66,6 +66,16 @@ void Ledger::store(LedgerKey key, const Sums& sums) {
   }
 }
 
+void Ledger::note_observed(LedgerKey key) {
+  const std::scoped_lock lock(mutex_);
+  observed_.push_back(key);
+}
+
+std::vector<LedgerKey> Ledger::observed() const {
+  const std::scoped_lock lock(mutex_);
+  return observed_;
+}
+
 std::string Ledger::text_for(std::vector<LedgerKey> keys) const {
   const std::scoped_lock lock(mutex_);
   std::ranges::sort(keys);

@@ -28,6 +28,10 @@ class Ledger {
   std::optional<Sums> find(LedgerKey key) const;
   void store(LedgerKey key, const Sums& sums);
 
+  /// Notes that a run has used or made an entry that came from a device.
+  void note_observed(LedgerKey key);
+  std::vector<LedgerKey> observed() const;
+
   /// The text of a ledger with these entries, in a fixed order.
   std::string text_for(std::vector<LedgerKey> keys) const;
 
@@ -36,6 +40,7 @@ class Ledger {
 
   mutable std::mutex mutex_;
   std::map<LedgerKey, Sums> entries_;
+  std::vector<LedgerKey> observed_;
   fs::path journal_;
 };
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <set>
 
-#include "generators/cases.hpp"
+#include "generators/shaped.hpp"
 #include "harness/support/hash.hpp"
 #include "harness/support/parallel.hpp"
 
@@ -13,11 +13,13 @@ namespace intrincheck {
 const Columns& StructuredInputs::get() {
   std::call_once(made_, [this] {
     constexpr std::size_t chunk = std::size_t{1} << 16U;
-    const Cases cases = structured_cases(spec_);
+    const Cases cases = structured_cases(without_aim(spec_));
     columns_.resize(cases.column_count());
     parallel_for(columns_.size(), [&](std::size_t c) { columns_[c].resize(structured_count); });
-    parallel_for(structured_count / chunk,
-                 [&](std::size_t part) { cases.fill(columns_, part * chunk, chunk); });
+    parallel_for(structured_count / chunk, [&](std::size_t part) {
+      cases.fill(columns_, part * chunk, chunk);
+      if (part * chunk >= cases.edge_count()) aim(spec_, Seed{0}, columns_, part * chunk, chunk);
+    });
   });
   return columns_;
 }
@@ -27,6 +29,11 @@ Rows sweep_rows(const SweepLayout& layout, StructuredInputs& inputs, std::uint64
   if (layout.exhaustive) return rows;
   for (const Column& column : inputs.get()) rows.columns.push_back(std::span(column).subspan(first, count));
   return rows;
+}
+
+std::string cases_fingerprint(const Program& program, const SweepLayout& layout) {
+  return std::to_string(layout.count) +
+         (layout.exhaustive ? "" : structured_fingerprint(program.spec()) + aim_fingerprint(program.spec()));
 }
 
 Prediction::Prediction(const Program& program, const IssueList& issues)
@@ -50,8 +57,7 @@ Prediction::Prediction(const Program& program, const IssueList& issues)
 
   const Formula formula(factors_);
   word_bits_ = formula.word_bits();
-  key_ = LedgerKey{hash64(formula.fingerprint() + std::to_string(layout_.count) +
-                          (layout_.exhaustive ? "" : structured_fingerprint(program.spec())))};
+  key_ = LedgerKey{hash64(formula.fingerprint() + cases_fingerprint(program, layout_))};
 }
 
 bool Prediction::matches(const Sums& sums, const Sums& digests) {

@@ -25,6 +25,9 @@ class StructuredInputs {
 /// The rows of some of a sweep's cases. They have no columns if the sweep is exhaustive.
 Rows sweep_rows(const SweepLayout& layout, StructuredInputs& inputs, std::uint64_t first, std::size_t count);
 
+/// Bytes that differ between any two sweeps whose number or structured inputs might differ.
+std::string cases_fingerprint(const Program& program, const SweepLayout& layout);
+
 /// The sweep of a program whose only defects are the given known issues.
 class Prediction {
  public:

@@ -24,8 +24,8 @@ std::vector<const Instruction*> data_path(const ptx::Function& kernel) {
   std::vector<bool> is_data(kernel.variables.size(), false);
   std::vector<const Instruction*> path;
   for (const Instruction& instruction : kernel.body) {
-    bool uses_data =
-        instruction.marked || (instruction.stem() == "ld" && !contains(instruction.opcode, ".param"));
+    bool uses_data = instruction.marked || contains(instruction.opcode, ".load.") ||
+                     (instruction.stem() == "ld" && !contains(instruction.opcode, ".param"));
     for (const Operand& operand : instruction.operands) {
       visit_variables(operand, [&](std::size_t variable) { uses_data = uses_data || is_data[variable]; });
     }

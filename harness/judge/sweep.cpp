@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "harness/judge/sieve.hpp"
+#include "harness/judge/vouched.hpp"
 #include "harness/support/parallel.hpp"
 
 namespace intrincheck {
@@ -18,10 +20,18 @@ Sums row_of(const Columns& columns, std::size_t row) {
   return values;
 }
 
-Rows part_of(const Columns& columns, std::size_t offset, std::size_t count, std::uint64_t first) {
-  Rows rows{{}, count, first};
-  for (const Column& column : columns) rows.columns.push_back(std::span(column).subspan(offset, count));
-  return rows;
+/// The result words of some cases, from their pieces.
+Columns words_of(const Program& program, const Fetched& fetched, std::size_t offset, std::size_t count) {
+  Columns words;
+  auto piece = fetched.pieces.begin();
+  for (const Type type : program.result_words()) {
+    const auto low = piece++->subspan(offset, count);
+    Column& column = words.emplace_back(low.begin(), low.end());
+    if (type.width <= 32) continue;
+    std::ranges::transform(column, piece++->subspan(offset, count), column.begin(),
+                           [](Bits bits, Bits high) { return bits | (high << 32U); });
+  }
+  return words;
 }
 
 Formula digest_of_results(const Program& program) {
@@ -32,63 +42,119 @@ Formula digest_of_results(const Program& program) {
   return Formula(digest_factors(digest_pieces(types, words)));
 }
 
+/// Judges fetched blocks. Any thread may call it.
+class BlockJudge {
+ public:
+  BlockJudge(const SweepKernel& kernel, const SweepLayout& layout, StructuredInputs& inputs)
+      : program_(*kernel.program),
+        layout_(layout),
+        inputs_(inputs),
+        judge_(program_, kernel.issues, kernel.notes_drift),
+        operands_(layout.exhaustive ? layout.exhaustive->operands : Terms{}),
+        digest_(digest_of_results(program_)),
+        step_(std::min<std::size_t>(judge_rows, layout.block_size)) {
+    if (Sieve::takes(program_)) sieve_.emplace(program_, judge_);
+  }
+
+  Tally tally(Blocks blocks, const Fetched& fetched) {
+    const std::uint64_t first = std::uint64_t{blocks.first} * layout_.block_size;
+    if (sieve_) return sieve_->judge(static_cast<std::uint32_t>(first), fetched);
+    Tally tally;
+    for (std::size_t done = 0; done < fetched.pieces.front().size(); done += step_) {
+      Rows rows = sweep_rows(layout_, inputs_, first + done, step_);
+      const Columns made = operands_.evaluate(rows, fastest_engine());
+      if (layout_.exhaustive) rows = {{made.begin(), made.end()}, step_, first + done};
+      tally += judge_.judge(rows, rows_of(words_of(program_, fetched, done, step_)), fastest_engine());
+    }
+    return tally;
+  }
+
+  /// How many blocks' results are not the ones that were digested. Where the host's own digests would take
+  /// longer than the judging, it makes one in sixteen, and trusts the device's for the others.
+  std::uint64_t unexplained(Blocks blocks, const Fetched& fetched, const Columns& digests) const {
+    std::uint64_t count = 0;
+    for (std::uint32_t block = 0; block < blocks.count; ++block) {
+      const Sums expected = row_of(digests, blocks.first + block);
+      const bool is_sampled = !sieve_ || (blocks.first + block) % 16 == 0;
+      if (row_of(fetched.digests, block) != expected ||
+          (is_sampled && host_digests(blocks, block, fetched) != expected))
+        ++count;
+    }
+    return count;
+  }
+
+ private:
+  Sums host_digests(Blocks blocks, std::uint32_t block, const Fetched& fetched) const {
+    std::vector<Sums> parts;
+    for (std::size_t done = 0; done < layout_.block_size; done += step_) {
+      const Columns words =
+          words_of(program_, fetched, (std::size_t{block} * layout_.block_size) + done, step_);
+      const std::uint64_t first = (std::uint64_t{blocks.first + block} * layout_.block_size) + done;
+      parts.push_back(digest_.sum_products({{words.begin(), words.end()}, step_, first}, fastest_engine()));
+    }
+    return total_of(parts);
+  }
+
+  const Program& program_;
+  const SweepLayout& layout_;
+  StructuredInputs& inputs_;
+  Judge judge_;
+  Formula operands_;
+  Formula digest_;
+  std::size_t step_;
+  std::optional<Sieve> sieve_;
+};
+
 }  // namespace
 
 SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs,
                         const Columns& digests, StructuredInputs& inputs) {
-  const Program& program = *kernel.program;
-  const Judge judge(program, kernel.issues, kernel.notes_drift);
-  const Formula operands(layout.exhaustive ? layout.exhaustive->operands : Terms{});
-  const Formula digest = digest_of_results(program);
-  const std::size_t step = std::min<std::size_t>(judge_rows, layout.block_size);
-
+  BlockJudge judge(kernel, layout, inputs);
   SweepTally total;
   std::mutex mutex;
   parallel_for(runs.size(), [&](std::size_t r) {
-    const Columns actual = kernel.module->fetch(kernel.position, program, layout, runs[r]);
-    SweepTally found;
-    for (std::size_t block = 0; block < runs[r].count; ++block) {
-      const std::size_t offset = block * layout.block_size;
-      const std::uint64_t first = (runs[r].first + block) * layout.block_size;
-      for (std::size_t done = 0; done < layout.block_size; done += step) {
-        Rows rows = sweep_rows(layout, inputs, first + done, step);
-        const Columns made = operands.evaluate(rows, fastest_engine());
-        if (layout.exhaustive) rows = part_of(made, 0, step, first + done);
-        found.tally += judge.judge(rows, part_of(actual, offset + done, step, 0), fastest_engine());
-      }
-      // Otherwise the results just judged are not the ones that were digested.
-      if (digest.sum_products(part_of(actual, offset, layout.block_size, first), fastest_engine()) !=
-          row_of(digests, runs[r].first + block)) {
-        ++found.unexplained_blocks;
-      }
-    }
-    const std::scoped_lock lock(mutex);
-    total.tally += found.tally;
-    total.unexplained_blocks += found.unexplained_blocks;
+    kernel.module->fetch(kernel.position, *kernel.program, layout, runs[r], [&](const Fetched& fetched) {
+      const Tally tally = judge.tally(runs[r], fetched);
+      const std::uint64_t unexplained = judge.unexplained(runs[r], fetched, digests);
+      const std::scoped_lock lock(mutex);
+      total.tally += tally;
+      total.unexplained_blocks += unexplained;
+    });
   });
   return total;
 }
 
 SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger,
                        StructuredInputs& inputs) {
+  const Program& program = *kernel.program;
   const SweepLayout& layout = prediction.layout();
-  const Columns digests = kernel.module->digest(kernel.position, *kernel.program, layout);
+  const Columns digests = kernel.module->digest(kernel.position, program, layout);
   Sums totals;
   for (const Column& column : digests) totals.push_back(std::reduce(column.begin(), column.end()));
-  const auto entry = ledger.find(prediction.key());
-  if (entry && Prediction::matches(*entry, totals)) return {prediction.tally(*entry, layout.count)};
+  const bool is_predicted = program.approximation() == nullptr;
+  const auto entry = is_predicted ? ledger.find(prediction.key()) : std::nullopt;
+  if (entry && Prediction::matches(*entry, totals))
+    return {.tally = prediction.tally(*entry, layout.count), .digests = totals};
+  const Vouched vouched(program, Judge(program, kernel.issues, kernel.notes_drift),
+                        cases_fingerprint(program, layout), totals);
+  if (auto tally = vouched.find(ledger, layout.count, kernel.issues.size()))
+    return {std::move(*tally), 0, totals, vouched.key()};
 
   // The entry is missing or wrong, or the device is. Only the reference itself can say which.
-  const std::vector<Sums> expected = block_sums(std::array{&prediction}, inputs);
-  if (const Sums total = total_of(expected); entry != total) ledger.store(prediction.key(), total);
-
+  std::vector<Sums> expected;
+  if (is_predicted) {
+    expected = block_sums(std::array{&prediction}, inputs);
+    if (const Sums total = total_of(expected); entry != total) ledger.store(prediction.key(), total);
+  }
+  // Structured cases take long to judge, so that their few blocks must be shared among the cores.
+  const std::size_t most_rows = layout.exhaustive ? fetch_rows : fetch_rows / 16;
   Tally agreed;
   std::vector<Blocks> runs;
   for (std::uint32_t block = 0; block < layout.block_count; ++block) {
-    if (Prediction::matches(expected[block], row_of(digests, block))) {
+    if (is_predicted && Prediction::matches(expected[block], row_of(digests, block))) {
       agreed += prediction.tally(expected[block], layout.block_size);
     } else if (!runs.empty() && runs.back().first + runs.back().count == block &&
-               std::size_t{runs.back().count} * layout.block_size < fetch_rows) {
+               std::size_t{runs.back().count} * layout.block_size < most_rows) {
       ++runs.back().count;
     } else {
       runs.push_back({block, 1});
@@ -96,6 +162,10 @@ SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, 
   }
   SweepTally result = runs.empty() ? SweepTally{} : judge_blocks(kernel, layout, runs, digests, inputs);
   result.tally += agreed;
+  result.digests = totals;
+  if (!runs.empty() && result.unexplained_blocks == 0 &&
+      vouched.store(ledger, result.tally, kernel.issues.size()))
+    result.vouched = vouched.key();
   return result;
 }
 

@@ -19,9 +19,13 @@ struct SweepTally {
   Tally tally;
   /// Blocks whose digest was wrong although every result fetched from them was right.
   std::uint64_t unexplained_blocks = 0;
+  /// Over all blocks.
+  Sums digests;
+  /// The entry that vouches for these very results, if there is one.
+  std::optional<LedgerKey> vouched;
 };
 
-/// Structured inputs must already be staged on the device.
+/// Structured inputs must already be staged on the device. The prediction of a bounded op is not used.
 SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger,
                        StructuredInputs& inputs);
 

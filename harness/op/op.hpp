@@ -7,6 +7,7 @@
 
 #include "generators/spec.hpp"
 #include "harness/op/arch.hpp"
+#include "reference/approximation.hpp"
 #include "reference/outcome.hpp"
 
 namespace intrincheck {
@@ -16,6 +17,9 @@ enum class Path : std::uint8_t { inline_asm, builtin, ir };
 std::string_view name_of(Path path);
 Path parse_path(std::string_view name);
 std::vector<Path> all_paths();
+
+/// Stands before the suite's own inline PTX, and so in the compiler's output.
+inline constexpr std::string_view ptx_marker = "/* intrincheck */";
 
 /// What an output buffer holds before a launch.
 inline constexpr Bits poison = 0xa5a5a5a5a5a5a5a5;
@@ -54,16 +58,23 @@ struct Op {
   Meaning meaning;
   /// The exact results of a toolchain that is known to depart from the meaning, for a known issue to name.
   Meaning traced;
+  /// For an op with an error bound. It judges whatever the meaning leaves open.
+  std::shared_ptr<const Approximation> approximation;
+  /// The meaning's choices among the allowed results are those that sm_90 makes.
+  bool is_observed = true;
   Shape shape = Shape::plain;
   /// What a conversion rounds to, where that is not the format of its result.
   Format target;
 
   /// The statements that compute it, with @0, @1 for the results and $0, $1 for the operands.
   std::string code;
+  /// On the asm path: the code is C++, which holds the inline PTX.
+  bool wraps_ptx = false;
   /// The CUDA header that the code needs beyond those of its types, or on the ir path "libdevice".
   std::string_view header;
-  /// On the ir path: the function that it calls, and the kernel's attributes.
-  /// There, # in the code makes a name unique, and &0 and &out are the addresses of operand 0 and the result.
+  /// What the code needs outside the kernel, and on the ir path the kernel's attributes.
+  /// On that path, # in the code makes a name unique, and &0 and &out are the addresses of operand 0 and the
+  /// result.
   std::string declaration;
   std::string_view attributes;
   Targets targets;

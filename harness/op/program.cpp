@@ -102,15 +102,18 @@ std::optional<Outcomes> traced_outcomes_of(const Expression& expression, const T
   return (op.traced ? op.traced : op.meaning)(operands);
 }
 
-Program::Program(Expression root, Surroundings surroundings) : root_(std::move(root)), surroundings_(surroundings) {
+Program::Program(Expression root, Surroundings surroundings)
+    : root_(std::move(root)), surroundings_(surroundings) {
   if (!root_.is_call()) throw UserError("a program needs an op");
   collect_inputs(root_, inputs_);
   if (std::ranges::any_of(inputs_, [](Type type) { return type.width == 0; })) {
     throw UserError("the inputs of " + text_of(root_) + " must be a, b, c and so on, without a gap");
   }
-  const bool stands_alone = op().chaining == Chaining::never && surroundings_ != Surroundings{.drain = Drain::located};
+  const bool stands_alone =
+      op().chaining == Chaining::never && surroundings_ != Surroundings{.drain = Drain::located};
   if (!surroundings_.are_plain() && (stands_alone || !surroundings_.suit(inputs_, results().front())))
-    throw UserError("the operands or the result of " + text_of(root_) + " do not suit " + surroundings_.suffix());
+    throw UserError("the operands or the result of " + text_of(root_) + " do not suit " +
+                    surroundings_.suffix());
 }
 
 std::vector<const Op*> Program::ops() const {
@@ -137,6 +140,15 @@ bool Program::is_plain() const {
 }
 
 std::string Program::name() const { return is_plain() && op().immediate < 0 ? op().id : text(); }
+
+const Approximation* Program::approximation() const {
+  return op().approximation && root_ == plain_program(op()).root() ? op().approximation.get() : nullptr;
+}
+
+bool Program::has_sweep() const {
+  return is_plain() && path() != Path::ir && op().threads == 1 && !inputs_.empty() &&
+         input_words() == inputs_.size() && result_words().size() == results().size();
+}
 
 InputSpec Program::spec() const {
   InputSpec spec{inputs_};
@@ -205,6 +217,5 @@ std::vector<Program> programs_for(const Op& op) {
   }
   return programs;
 }
-
 
 }  // namespace intrincheck

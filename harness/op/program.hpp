@@ -61,11 +61,16 @@ class Program {
   bool is_plain() const;
   /// Whether the reference claims to know which of the allowed results sm_90 gives.
   bool is_observed() const {
-    return is_plain() && path() != Path::ir && !op().reports_fusion && targets().includes(observed_arch);
+    return is_plain() && path() != Path::ir && !op().reports_fusion && op().is_observed &&
+           targets().includes(observed_arch);
   }
   /// The op's id if that says it all, else the whole text.
   std::string name() const;
   std::string text() const { return text_of(root_) + surroundings_.suffix(); }
+  /// The bound that judges it, or null. A bounded op is judged only on inputs of its own.
+  const Approximation* approximation() const;
+  /// Whether the full tier sweeps it. Others that are plain get more seeded cases, except on the ir path.
+  bool has_sweep() const;
   InputSpec spec() const;
 
   /// The inputs as terms, from the columns that hold their words.

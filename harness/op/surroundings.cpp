@@ -21,9 +21,8 @@ constexpr std::size_t max_fed_inputs = 4;
 
 bool Surroundings::suit(std::span<const Type> inputs, Type result) const {
   const auto is_one_word = [](Type type) { return type.words() == 1; };
-  if (feed != Feed::loads &&
-      (inputs.empty() || inputs.size() > max_fed_inputs || !std::ranges::all_of(inputs, is_one_word) ||
-       !is_one_word(result)))
+  if (feed != Feed::loads && (inputs.empty() || inputs.size() > max_fed_inputs ||
+                              !std::ranges::all_of(inputs, is_one_word) || !is_one_word(result)))
     return false;
   if (drain == Drain::store || drain == Drain::located) return true;
   if (drain == Drain::call || drain == Drain::branch) return is_one_word(result);
@@ -47,8 +46,9 @@ Surroundings Surroundings::parse(std::string_view suffix) {
     } else if (drain != drain_names.end() && found.drain == Drain::store) {
       found.drain = static_cast<Drain>(drain - drain_names.begin());
     } else {
-      throw UserError(fmt::format("cannot read '@{}': a program takes one of {} and one of {}", printable(word),
-                                  fmt::join(feed_names, ", "), fmt::join(drain_names, ", ")));
+      throw UserError(fmt::format("cannot read '@{}': a program takes one of {} and one of {}",
+                                  printable(word), fmt::join(feed_names, ", "),
+                                  fmt::join(drain_names, ", ")));
     }
   }
   return found;

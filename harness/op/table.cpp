@@ -71,6 +71,17 @@ Draft&& Draft::contractible(bool may_fuse) {
   return std::move(*this);
 }
 
+Draft&& Draft::wrapped(std::string statements, std::string declaration) {
+  op_.wraps_ptx = true;
+  op_.declaration = std::move(declaration);
+  return code(std::move(statements)).helpers("*").chained(Chaining::never);
+}
+
+Draft&& Draft::unobserved() {
+  op_.is_observed = false;
+  return std::move(*this);
+}
+
 Draft&& Draft::chained(Chaining chaining) {
   op_.chaining = chaining;
   return std::move(*this);
@@ -125,6 +136,25 @@ Draft whole(Type result, std::vector<Type> operands, LaneMeaning meaning) {
   return {{result}, std::move(operands), [meaning = std::move(meaning)](const Terms& x) {
             return Outcomes{meaning(x)};
           }};
+}
+
+Draft bounded(std::vector<Type> operands, Approximation approximation) {
+  const std::size_t count = approximation.functions.size();
+  std::vector<Type> results(count, operands.back());
+  Draft draft(std::move(results), std::move(operands),
+              [count](const Terms&) { return Outcomes(count, unspecified_if(1, Term(0))); });
+  draft.op().approximation = std::make_shared<const Approximation>(std::move(approximation));
+  return draft.shape(Shape::function).unobserved().chained(Chaining::never);
+}
+
+std::string inline_ptx(std::string_view ptx, std::string_view constraints) {
+  return std::string("asm volatile(\"")
+      .append(ptx_marker)
+      .append(" ")
+      .append(ptx)
+      .append("\" : ")
+      .append(constraints)
+      .append(");");
 }
 
 void Table::add(Op op, Path path, const Form& form) {

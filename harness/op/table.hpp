@@ -23,6 +23,10 @@ class Draft {
   Draft&& traced(Meaning meaning);
   Draft&& immediate(int operand);
   Draft&& contractible(bool may_fuse = true);
+  /// For code on the asm path that is C++ around `inline_ptx`. It needs these declarations, on either path.
+  Draft&& wrapped(std::string statements, std::string declaration);
+  /// Claims nothing about which of the allowed results sm_90 gives.
+  Draft&& unobserved();
   Draft&& chained(Chaining chaining);
   /// The first release of CUDA, or on the ir path of LLVM, that has it.
   Draft&& released_in(std::string_view release);
@@ -51,6 +55,11 @@ class Draft {
 Draft each_lane(Type result, std::vector<Type> operands, LaneMeaning meaning);
 /// An op with one result, whose meaning takes whole registers.
 Draft whole(Type result, std::vector<Type> operands, LaneMeaning meaning);
+
+/// An op with an error bound: a result of the last operand's type for each function.
+Draft bounded(std::vector<Type> operands, Approximation approximation);
+/// An asm statement. `constraints` is what follows its text.
+std::string inline_ptx(std::string_view ptx, std::string_view constraints);
 
 class Table {
  public:

@@ -83,8 +83,6 @@ class SyntaxError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The comment with which the suite's own inline PTX starts.
-inline constexpr std::string_view marker = "/* intrincheck */";
 inline constexpr std::size_t max_source_bytes = std::size_t{64} << 20U;
 
 /// Throws SyntaxError, naming the line.

@@ -1,6 +1,7 @@
 #include "harness/report/findings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -41,6 +42,49 @@ Shown allowed_text(Type type, std::span<const Bits> value, std::span<const Bits>
                            : fmt::format(", with the bits of {} unspecified", shown(type, open).bits);
   }
   return text;
+}
+
+/// What the bound allows where the meaning leaves a result open.
+Shown bounded_text(const Program& program, const std::vector<Bits>& inputs, std::size_t result) {
+  const BoundJudge judge(program);
+  const Type type = program.results().at(result);
+  Bits nearest = 0;
+  std::string reach;
+  for (int lane = 0; lane < type.lanes; ++lane) {
+    const Assessor::Target target = judge.assessor(result).target(judge.arguments_of(inputs, lane));
+    if (target.bound.unit == Bound::Unit::outside) return {"unspecified"};
+    nearest |= target.nearest << (lane * type.stride());
+    if (!target.is_special)
+      reach = target.bound.unit == Bound::Unit::undocumented ? ", with no documented bound"
+                                                             : ", within " + text_of(target.bound);
+  }
+  Shown text = shown(type, {&nearest, 1});
+  if (type.lanes == 1 && (nearest & type.format.magnitude_mask()) > type.format.overflow())
+    return {"any NaN"};
+  text.bits += reach;
+  return text;
+}
+
+std::string error_text(const Assessment& found) {
+  return std::isinf(found.error) ? "unbounded" : text_of(Bound{found.bound.unit, found.error});
+}
+
+void record_accuracy(Result& result, const Program& program, const Errors& errors) {
+  Accuracy& accuracy = result.accuracy ? *result.accuracy : result.accuracy.emplace();
+  accuracy.documented = program.approximation()->summary;
+  if (!errors.worst) return;
+  accuracy.profile.resize(errors.rank.first ? Errors::bin_count : accuracy.profile.size());
+  for (std::size_t bin = 0; bin < accuracy.profile.size(); ++bin)
+    accuracy.profile[bin] =
+        std::max(accuracy.profile[bin], static_cast<int>(std::min(100 * errors.peaks.at(bin), 255.0F)));
+  // JSON has no infinity.
+  const std::pair rank(errors.rank.first, std::min(errors.rank.second, 1e300));
+  if (!accuracy.worst.empty() && rank <= std::pair(accuracy.is_bounded, accuracy.severity)) return;
+  std::tie(accuracy.is_bounded, accuracy.severity) = rank;
+  accuracy.worst = error_text(BoundJudge(program).measure(*errors.worst));
+  accuracy.at.clear();
+  for (const Shown& operand : shown_values(program.inputs(), errors.worst->inputs))
+    accuracy.at.push_back(text_of(operand));
 }
 
 Finding bare_finding(const Program& program) {
@@ -125,11 +169,21 @@ Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs
   const auto third = [&, count = std::ssize(expectation.words())](std::ptrdiff_t which) {
     return std::vector(words.begin() + (which * count), words.begin() + ((which + 1) * count));
   };
-  Evaluation evaluation{shown_values(program.inputs(), inputs), {}, shown_values(program.results(), words), third(0), third(1), third(2)};
+  Evaluation evaluation{shown_values(program.inputs(), inputs),
+                        {},
+                        shown_values(program.results(), words),
+                        third(0),
+                        third(1),
+                        third(2)};
   std::size_t first = 0;
   for (const Type type : program.results()) {
-    const auto part = [&](const std::vector<Bits>& all) { return std::span(all).subspan(first, type.words()); };
-    evaluation.allowed.push_back(allowed_text(type, part(evaluation.value), part(evaluation.other), part(evaluation.open)));
+    const auto part = [&](const std::vector<Bits>& all) {
+      return std::span(all).subspan(first, type.words());
+    };
+    evaluation.allowed.push_back(
+        allowed_text(type, part(evaluation.value), part(evaluation.other), part(evaluation.open)));
+    if (program.approximation() != nullptr && evaluation.open[first] == type.mask())
+      evaluation.allowed.back() = bounded_text(program, inputs, first);
     first += type.words();
   }
   return evaluation;
@@ -142,11 +196,18 @@ Finding finding_for(const Program& program, const Witness& witness) {
   finding.operands = evaluation.operands;
   finding.expected = joined(std::span(evaluation.allowed).first(actual.size()));
   finding.actual = joined(actual);
+  if (program.approximation() != nullptr && evaluation.open.front() == program.results().front().mask()) {
+    const Assessment found = BoundJudge(program).measure(witness);
+    finding.message = "error " + error_text(found);
+    if (found.state != Assessment::State::wrong)
+      finding.message += ": multiprecision allows this, so the host's libm is at fault";
+  }
   return finding;
 }
 
 void record(Result& result, const Program& program, const IssueList& issues, const Tally& tally) {
   result.counts += tally.counts;
+  if (program.approximation() != nullptr) record_accuracy(result, program, tally.errors);
   for (const Witness& witness : tally.wrong) {
     Finding finding = finding_for(program, witness);
     if (std::ranges::find(result.findings, finding) == result.findings.end())

@@ -60,6 +60,7 @@ void result_fields(auto io, auto& result) {
   io.extra("instructions", result.instructions);
   io.extra("machine_code", result.machine_code);
   io.extra("fingerprint", result.fingerprint);
+  io.extra("digest", result.digest);
   io.extra("spared", result.spared);
   io.extra("rule", result.rule);
 }
@@ -76,6 +77,15 @@ void finding_fields(auto io, auto& finding) {
   io.field("count", finding.count);
   io.extra("evidence", finding.evidence);
   io.extra("variants", finding.variants);
+}
+
+void accuracy_fields(auto io, auto& accuracy) {
+  io.field("documented", accuracy.documented);
+  io.field("worst", accuracy.worst);
+  io.field("at", accuracy.at);
+  io.field("bounded", accuracy.is_bounded);
+  io.field("severity", accuracy.severity);
+  io.extra("profile", accuracy.profile);
 }
 
 void environment_fields(auto io, auto& environment) {
@@ -120,6 +130,7 @@ Json json_of(const Result& result) {
   result_fields(Writer{json}, result);
   // A rule is only of use beside a finding.
   if (result.findings.empty()) json.erase("rule");
+  if (result.accuracy) accuracy_fields(Writer{json["accuracy"]}, *result.accuracy);
   if (result.drift) json["drift"] = json_of(*result.drift);
   return json;
 }
@@ -134,6 +145,7 @@ Result result_from(const Json& json) {
       std::ranges::find(all_verdicts, verdict, [](Verdict each) { return name_of(each); });
   if (found == all_verdicts.end()) throw UserError("unknown verdict '" + printable(verdict) + "'");
   result.verdict = *found;
+  if (json.contains("accuracy")) accuracy_fields(Reader{json.at("accuracy")}, result.accuracy.emplace());
   if (json.contains("drift")) result.drift = finding_from(json.at("drift"));
   return result;
 }

@@ -36,7 +36,8 @@ std::map<const Result*, Reach> reach_of(std::span<const Result> results) {
   }
   for (const Result& result : results) {
     const auto found = alike.find({result.program, result.path, result.arch});
-    if (found != alike.end() && (result.verdict == Verdict::pass || !result.findings.empty())) found->second.push_back(&result);
+    if (found != alike.end() && (result.verdict == Verdict::pass || !result.findings.empty()))
+      found->second.push_back(&result);
   }
   std::map<const Result*, Reach> reaches;
   for (const auto& [key, members] : alike) {
@@ -46,7 +47,8 @@ std::map<const Result*, Reach> reach_of(std::span<const Result> results) {
       if (std::ranges::count(list, member->toolchain) == 0) list.push_back(member->toolchain);
     }
     for (const Result* member : members) {
-      if (!member->findings.empty() && reach.affected.size() + reach.unaffected.size() > 1) reaches[member] = reach;
+      if (!member->findings.empty() && reach.affected.size() + reach.unaffected.size() > 1)
+        reaches[member] = reach;
     }
   }
   return reaches;

@@ -47,6 +47,22 @@ struct Finding {
   friend bool operator==(const Finding&, const Finding&) = default;
 };
 
+/// How near a bounded op came to its exact results.
+struct Accuracy {
+  /// The bound and its domain.
+  std::string documented;
+  /// The worst error, with its unit, and the inputs that gave it.
+  std::string worst;
+  std::vector<std::string> at;
+  /// Whether that case has a bound, and the error as a share of it, or else in ulps.
+  bool is_bounded = false;
+  double severity = 0;
+  /// The greatest share of the bound in each bin of `Errors`, in hundredths.
+  std::vector<int> profile;
+
+  friend bool operator==(const Accuracy&, const Accuracy&) = default;
+};
+
 /// The verdict on one program, for one target and one toolchain.
 struct Result {
   std::string op;
@@ -72,6 +88,9 @@ struct Result {
   std::vector<std::string> machine_code;
   /// A hash of the results of the quick cases, which shows any changed bit between two runs with one seed.
   std::string fingerprint;
+  /// The digests of its sweep, which do the same for any two runs.
+  std::string digest;
+  std::optional<Accuracy> accuracy;
   std::vector<Finding> findings;
   /// A case that is allowed but not as observed.
   std::optional<Finding> drift;

@@ -16,7 +16,8 @@ namespace intrincheck {
 namespace {
 
 std::vector<Bits> words_of(std::span<const std::string_view> values, std::span<const Type> types) {
-  if (values.size() != types.size()) throw UserError("a finding has the wrong number of values for its program");
+  if (values.size() != types.size())
+    throw UserError("a finding has the wrong number of values for its program");
   std::vector<Bits> all;
   for (std::size_t i = 0; i < values.size(); ++i) {
     auto words = parse_hex(values[i]);
@@ -36,7 +37,8 @@ std::string launch_lines(const Program& program) {
   std::string more;
   if (program.path() != Path::ir) {
     for (std::size_t k = 0; k < parameters; ++k) more += fmt::format(", in[{}]", k);
-    return (feed == Feed::constant ? fmt::format("  cudaMemcpyToSymbol({}, in, sizeof in);\n", constant_table) : "") +
+    return (feed == Feed::constant ? fmt::format("  cudaMemcpyToSymbol({}, in, sizeof in);\n", constant_table)
+                                   : "") +
            fmt::format("  k0<<<1, {}>>>(d, out{});\n", program.op().threads, more);
   }
   for (std::size_t k = 0; k < parameters; ++k) more += fmt::format(", &in[{}]", k);
@@ -45,7 +47,10 @@ std::string launch_lines(const Program& program) {
       "  if (cuModuleLoad(&module, \"kernel.bin\") || cuModuleGetFunction(&k0, module, \"k0\")) return 2;\n{}"
       "  if (cuLaunchKernel(k0, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0)) return 2;\n",
       more,
-      feed == Feed::constant ? fmt::format("  CUdeviceptr table; cuModuleGetGlobal(&table, 0, module, \"{}\"); cuMemcpyHtoD(table, in, sizeof in);\n", constant_table) : "");
+      feed == Feed::constant ? fmt::format("  CUdeviceptr table; cuModuleGetGlobal(&table, 0, module, "
+                                           "\"{}\"); cuMemcpyHtoD(table, in, sizeof in);\n",
+                                           constant_table)
+                             : "");
 }
 
 /// The lines that put the case into the input buffer, once for each thread.
@@ -59,7 +64,8 @@ std::string input_lines(const Program& program, const std::vector<Bits>& inputs)
   std::string text = fmt::format("  u64 one[] = {}, in[{}];\n", list_of(inputs), inputs.size() * threads);
   int column = 0;
   for (const Type type : program.inputs()) {
-    text += fmt::format("  for (int j = 0; j < {0} * {1}; ++j) in[{2} * {0} + j] = one[{2} + j % {1}];\n", threads, type.words(), column);
+    text += fmt::format("  for (int j = 0; j < {0} * {1}; ++j) in[{2} * {0} + j] = one[{2} + j % {1}];\n",
+                        threads, type.words(), column);
     column += type.words();
   }
   return text;
@@ -84,8 +90,10 @@ std::string main_function(const Program& program, const Finding& finding) {
     same.push_back(fmt::format("{} == {:#x}", got, seen[w]));
     is_loose = is_loose || allowed.open[w] != 0;
     std::string fault = allowed.open[w] == 0 ? fmt::format("{} != {:#x}", got, allowed.value[w])
-                                             : fmt::format("({} | {:#x}) != {:#x}", got, allowed.open[w], allowed.value[w] | allowed.open[w]);
-    if (allowed.other[w] != allowed.value[w]) fault = fmt::format("({} && {} != {:#x})", fault, got, allowed.other[w]);
+                                             : fmt::format("({} | {:#x}) != {:#x}", got, allowed.open[w],
+                                                           allowed.value[w] | allowed.open[w]);
+    if (allowed.other[w] != allowed.value[w])
+      fault = fmt::format("({} && {} != {:#x})", fault, got, allowed.other[w]);
     if (allowed.open[w] != word.mask()) faults.push_back(fault);
   }
   // Masks cannot tell a NaN from an infinity, nor hold a bound.
@@ -100,12 +108,14 @@ std::string main_function(const Program& program, const Finding& finding) {
       "  printf(\"want {}, got{}\\n\"{});\n"
       "  return {};\n}}\n",
       input_lines(program, inputs), same.size() * program.op().threads, launch_lines(program),
-      replace_all(joined(allowed.allowed).bits, "%", "%%"), fmt::join(std::vector<std::string_view>(same.size(), " %#llx"), ""), show, fmt::join(faults, " || "));
+      replace_all(joined(allowed.allowed).bits, "%", "%%"),
+      fmt::join(std::vector<std::string_view>(same.size(), " %#llx"), ""), show, fmt::join(faults, " || "));
 }
 
 std::string flags_of(const Tool* tool, std::string_view lead = "") {
   std::string text;
-  for (const std::string& flag : tool == nullptr ? std::vector<std::string>{} : tool->flags) text += fmt::format(" {}{}", lead, shell_quoted(flag));
+  for (const std::string& flag : tool == nullptr ? std::vector<std::string>{} : tool->flags)
+    text += fmt::format(" {}{}", lead, shell_quoted(flag));
   return text;
 }
 
@@ -113,8 +123,9 @@ std::string cuda_build(const Toolchain& toolchain, Target target, bool through_j
   const Tool& front = toolchain.stages.front();
   const Tool* const ptxas = toolchain.find(ToolKind::ptxas);
   if (front.kind == ToolKind::clang) {
-    return fmt::format("${{CLANG:-clang++}} -std=c++17 -O3 -w --cuda-gpu-arch={}{}{} repro.cu -lcudart -o repro", target.name(),
-                       flags_of(&front), flags_of(ptxas, "-Xcuda-ptxas "));
+    return fmt::format(
+        "${{CLANG:-clang++}} -std=c++17 -O3 -w --cuda-gpu-arch={}{}{} repro.cu -lcudart -o repro",
+        target.name(), flags_of(&front), flags_of(ptxas, "-Xcuda-ptxas "));
   }
   const std::string abstract = replace_all(target.name(), "sm_", "compute_");
   return fmt::format("${{NVCC:-nvcc}} -std=c++17 -w -arch={} -code={}{}{} repro.cu -o repro", abstract,
@@ -122,25 +133,34 @@ std::string cuda_build(const Toolchain& toolchain, Target target, bool through_j
 }
 
 std::string llvm_build(const Toolchain& toolchain, Target target, bool through_jit) {
-  const auto step = [&](const Tool* tool) { return fmt::format("{}{}", fmt::join(llvm_flags(*tool, target), " "), flags_of(tool)); };
+  const auto step = [&](const Tool* tool) {
+    return fmt::format("{}{}", fmt::join(llvm_flags(*tool, target), " "), flags_of(tool));
+  };
   const Tool* const opt = toolchain.find(ToolKind::opt);
   return (opt == nullptr ? "" : fmt::format("${{OPT:-opt}} {} repro.ll -o optimised.ll && ", step(opt))) +
-         fmt::format("${{LLC:-llc}} {} {}.ll -o built.ptx && ", step(toolchain.find(ToolKind::llc)), opt == nullptr ? "repro" : "optimised") +
+         fmt::format("${{LLC:-llc}} {} {}.ll -o built.ptx && ", step(toolchain.find(ToolKind::llc)),
+                     opt == nullptr ? "repro" : "optimised") +
          (through_jit ? "cp built.ptx kernel.bin"
-                      : fmt::format("${{PTXAS:-ptxas}} -arch={}{} built.ptx -o kernel.bin", target.name(), flags_of(toolchain.find(ToolKind::ptxas))));
+                      : fmt::format("${{PTXAS:-ptxas}} -arch={}{} built.ptx -o kernel.bin", target.name(),
+                                    flags_of(toolchain.find(ToolKind::ptxas))));
 }
 
 std::string row(std::string_view name, std::string_view value) {
-  return value.empty() ? "" : fmt::format("| {} | `{}` |\n", name, replace_all(replace_all(printable(value, 2000), "`", "'"), "|", "\\|"));
+  return value.empty() ? ""
+                       : fmt::format("| {} | `{}` |\n", name,
+                                     replace_all(replace_all(printable(value, 2000), "`", "'"), "|", "\\|"));
 }
 
 }  // namespace
 
-std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding, const Catalog& catalog) {
+std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding,
+                                         const Catalog& catalog) {
   const Toolchain toolchain = Toolchain::of_label(result.toolchain);
   const bool has_case = !finding.actual.bits.empty();
-  const bool is_refusal = parse_tool_kind(std::string_view(finding.message).substr(0, finding.message.find(':'))).has_value();
-  if (toolchain.stages.empty() || toolchain.find(ToolKind::external) != nullptr || !toolchain.compiles(result.path) || !(has_case || is_refusal))
+  const bool is_refusal =
+      parse_tool_kind(std::string_view(finding.message).substr(0, finding.message.find(':'))).has_value();
+  if (toolchain.stages.empty() || toolchain.find(ToolKind::external) != nullptr ||
+      !toolchain.compiles(result.path) || !(has_case || is_refusal))
     return std::nullopt;
 
   Reproducer made{program_named(finding.program, catalog, {&result.path, 1})};
@@ -148,13 +168,15 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
   const std::array programs{&std::as_const(made.program)};
   const bool through_jit = result.execution == "jit" || toolchain.stages.back().kind == ToolKind::driver_jit;
   const std::string main = has_case ? main_function(made.program, finding) : "int main() {}\n";
-  const std::string title = fmt::format("{}: run.sh exits with 1 while {}.\n", made.program.text(), has_case ? "the result is wrong" : "it does not compile");
+  const std::string title = fmt::format("{}: run.sh exits with 1 while {}.\n", made.program.text(),
+                                        has_case ? "the result is wrong" : "it does not compile");
   if (result.path == Path::ir) {
     made.kernel = emit_llvm(programs, true).text;
     made.files = {{"repro.ll", "; " + title + made.kernel}};
     made.command = llvm_build(toolchain, made.target, through_jit);
     if (has_case) {
-      made.files.push_back({"main.cu", "#include <cstdio>\n#include <cuda.h>\n" + std::string(cuda_integers) + main});
+      made.files.push_back(
+          {"main.cu", "#include <cstdio>\n#include <cuda.h>\n" + std::string(cuda_integers) + main});
       made.command += " && ${NVCC:-nvcc} main.cu -lcuda -o repro";
     }
   } else {
@@ -167,17 +189,22 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
   return made;
 }
 
-std::string bug_report(const Report& report, const Result& result, const Finding& finding, const Reproducer& reproducer,
-                       std::string_view background) {
+std::string bug_report(const Report& report, const Result& result, const Finding& finding,
+                       const Reproducer& reproducer, std::string_view background) {
   const Environment& environment = report.environment;
   const bool has_case = !finding.actual.bits.empty();
-  std::string text = fmt::format("# {} `{}`\n\n| | |\n|---|---|\n", has_case ? "Wrong result from" : "Failure to compile", reproducer.program.text());
+  std::string text =
+      fmt::format("# {} `{}`\n\n| | |\n|---|---|\n", has_case ? "Wrong result from" : "Failure to compile",
+                  reproducer.program.text());
   text += row("toolchain", result.toolchain) + row("target", result.arch);
-  for (const GpuRecord& gpu : environment.gpus) text += row("GPU", fmt::format("{} ({}), driver {}", gpu.name, gpu.arch, environment.driver));
+  for (const GpuRecord& gpu : environment.gpus)
+    text += row("GPU", fmt::format("{} ({}), driver {}", gpu.name, gpu.arch, environment.driver));
   if (result.execution == "model") text += row("GPU", "none: the PTX was evaluated on a CPU");
-  for (std::size_t i = 0; i < finding.operands.size(); ++i) text += row(fmt::format("input {:c}", 'a' + i), text_of(finding.operands[i]));
-  text += row("expected", text_of(finding.expected)) + row("actual", text_of(finding.actual)) + row("message", finding.message) +
-          row("stage", name_of(finding.stage)) + row("evidence", finding.evidence) + row("background", background);
+  for (std::size_t i = 0; i < finding.operands.size(); ++i)
+    text += row(fmt::format("input {:c}", 'a' + i), text_of(finding.operands[i]));
+  text += row("expected", text_of(finding.expected)) + row("actual", text_of(finding.actual)) +
+          row("message", finding.message) + row("stage", name_of(finding.stage)) +
+          row("evidence", finding.evidence) + row("background", background);
   const std::map<const Result*, Reach> reaches = reach_of(report.results);
   if (const auto reach = reaches.find(&result); reach != reaches.end()) {
     text += row("affected", fmt::to_string(fmt::join(reach->second.affected, "; "))) +
@@ -185,11 +212,13 @@ std::string bug_report(const Report& report, const Result& result, const Finding
   }
   text += "\n## The rules\n\n";
   for (const Op* op : reproducer.program.ops()) text += fmt::format("- `{}`: {}\n", op->id, op->rule);
-  return text + fmt::format(
-                    "\n## To reproduce\n\n`sh run.sh` exits with 1 while the defect exists, with 0 once it is fixed, and with 2 if it cannot tell.\n"
-                    "Its tools must be of the releases above. It runs:\n\n    {}\n\n"
-                    "`kernel.ptx` and `kernel.sass`, where present, are what the toolchain made of the kernel.\n",
-                    reproducer.command);
+  return text +
+         fmt::format(
+             "\n## To reproduce\n\n`sh run.sh` exits with 1 while the defect exists, with 0 once it is "
+             "fixed, and with 2 if it cannot tell.\n"
+             "Its tools must be of the releases above. It runs:\n\n    {}\n\n"
+             "`kernel.ptx` and `kernel.sass`, where present, are what the toolchain made of the kernel.\n",
+             reproducer.command);
 }
 
 }  // namespace intrincheck

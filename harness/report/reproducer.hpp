@@ -22,10 +22,11 @@ struct Reproducer {
 
 /// Nothing for a finding that has neither a case nor a compiler's refusal, or that no toolchain here made.
 /// Throws UserError if the finding does not fit the catalog.
-std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding, const Catalog& catalog);
+std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding,
+                                         const Catalog& catalog);
 
 /// The bug report, in Markdown. `background` is what a known issue says of it.
-std::string bug_report(const Report& report, const Result& result, const Finding& finding, const Reproducer& reproducer,
-                       std::string_view background);
+std::string bug_report(const Report& report, const Result& result, const Finding& finding,
+                       const Reproducer& reproducer, std::string_view background);
 
 }  // namespace intrincheck

@@ -58,13 +58,15 @@ std::string case_text(const Finding& finding, std::string_view want) {
 }
 
 std::string variants_text(const Finding& finding) {
-  const std::span<const std::string> shown = std::span(finding.variants).first(std::min<std::size_t>(finding.variants.size(), 2));
+  const std::span<const std::string> shown =
+      std::span(finding.variants).first(std::min<std::size_t>(finding.variants.size(), 2));
   return shown.empty() ? "" : fmt::format("; also in {}", fmt::join(shown, " and "));
 }
 
 std::string reach_text(const Reach& reach) {
   return fmt::format("  affected: {}\n", fmt::join(reach.affected, "; ")) +
-         (reach.unaffected.empty() ? "" : fmt::format("  not affected: {}\n", fmt::join(reach.unaffected, "; ")));
+         (reach.unaffected.empty() ? ""
+                                   : fmt::format("  not affected: {}\n", fmt::join(reach.unaffected, "; ")));
 }
 
 std::string again(const Result& result, const Environment& environment) {
@@ -107,9 +109,15 @@ std::string results_text(const Report& report) {
   const std::map<const Result*, Reach> reaches = reach_of(report.results);
   for (const Result& result : report.results) {
     if (is_failure(result.verdict)) {
-      if (++failures <= failure_limit) text += result_text(result, report.environment) + (reaches.contains(&result) ? reach_text(reaches.at(&result)) : "") + "\n";
-    } else if (report.results.size() <= listing_limit || (report.environment.command == "hunt" && result.chains > 0)) {
+      if (++failures <= failure_limit)
+        text += result_text(result, report.environment) +
+                (reaches.contains(&result) ? reach_text(reaches.at(&result)) : "") + "\n";
+    } else if (report.results.size() <= listing_limit ||
+               (report.environment.command == "hunt" && result.chains > 0)) {
       text += result_text(result, report.environment);
+    } else if (result.accuracy && !result.accuracy->worst.empty()) {
+      text += fmt::format("{}  {}  {}\n", name_of(result.verdict), result.program,
+                          accuracy_text(*result.accuracy));
     }
     if (result.drift && ++drifts <= drift_limit) {
       text += fmt::format("drift  {}  {}  {} allowed, but not as observed\n{}", result.program,
@@ -181,6 +189,7 @@ std::string heading_text(const Environment& environment) {
 std::string result_text(const Result& result, const Environment& environment) {
   const std::string tally = tally_text(result);
   std::string text = label(result) + (tally.empty() ? "" : "   " + tally) + "\n";
+  if (result.accuracy) text += "  " + accuracy_text(*result.accuracy) + "\n";
   Stage stage = Stage::undetermined;
   std::string evidence;
   bool has_case = false;
@@ -189,13 +198,22 @@ std::string result_text(const Result& result, const Environment& environment) {
     text += case_text(finding, "want");
     stage = std::max(stage, finding.stage);
     if (!finding.evidence.empty()) evidence = ": " + finding.evidence;
-    if (result.chains > 0) text += fmt::format("  reduced from {}{}\n", counted(result.chains, "chain"), variants_text(finding));
+    if (result.chains > 0)
+      text += fmt::format("  reduced from {}{}\n", counted(result.chains, "chain"), variants_text(finding));
     has_case = has_case || !finding.actual.bits.empty();
   }
   if (!is_failure(result.verdict)) return text;
   if (has_case && !result.rule.empty()) text += "  rule: " + result.rule + "\n";
   if (environment.command == "verify") return text;
-  return text + fmt::format("  stage: {}{}\n  again: {}\n", name_of(stage), evidence, again(result, environment));
+  return text +
+         fmt::format("  stage: {}{}\n  again: {}\n", name_of(stage), evidence, again(result, environment));
+}
+
+std::string accuracy_text(const Accuracy& accuracy) {
+  const std::string bound = "documented bound: " + accuracy.documented;
+  return accuracy.worst.empty()
+             ? bound
+             : fmt::format("worst error {} at {}; {}", accuracy.worst, fmt::join(accuracy.at, ", "), bound);
 }
 
 std::string verdict_line(const Summary& summary) {

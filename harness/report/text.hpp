@@ -11,6 +11,8 @@ std::string heading_text(const Environment& environment);
 std::string result_text(const Result& result, const Environment& environment);
 /// The failures, the known issues, a table by family, and the closing lines.
 std::string report_text(const Report& report);
+/// "worst error 2 ulp at 0x3f000001 (0.50000006); documented bound: 2 ulp"
+std::string accuracy_text(const Accuracy& accuracy);
 /// "0 new failures, 3 known defects"
 std::string verdict_line(const Summary& summary);
 

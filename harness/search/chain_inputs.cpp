@@ -31,7 +31,8 @@ const Column& pool_for(Type type) {
     for (std::size_t i = 0; i < pool.size(); ++i) {
       Random random(Seed{0}, i);
       for (int lane = 0; lane < type.lanes; ++lane) {
-        const Bits value = random.one_in(2) ? likely_edge(random, type.lane()) : draw_value(random, type.lane(), {}, edges_for(type.lane()));
+        const Bits value = random.one_in(2) ? likely_edge(random, type.lane())
+                                            : draw_value(random, type.lane(), {}, edges_for(type.lane()));
         pool[i] |= (value & low_mask(type.stride())) << (lane * type.stride());
       }
     }
@@ -69,7 +70,8 @@ Columns chain_inputs(const Program& program, std::size_t count, std::span<const 
     for (std::size_t turn = 0; turn < count / 8 && constants.size() + columns.size() > 0; ++turn) {
       const std::size_t row = random.below(count);
       const std::size_t source = random.below(constants.size() + columns.size());
-      const Bits near = source < constants.size() ? constants[source] : columns[source - constants.size()][row];
+      const Bits near =
+          source < constants.size() ? constants[source] : columns[source - constants.size()][row];
       column[row] = (random.one_in(4) ? -near : near) + static_cast<Bits>(random.between(-1, 1));
     }
     if (!hint.empty()) column.front() = hint[columns.size()];

@@ -1,4 +1,5 @@
-// The cases that a chain is tried on. They cost next to nothing, since each chain takes windows of shared pools.
+// The cases that a chain is tried on. They cost next to nothing, since each chain takes windows of shared
+// pools.
 #pragma once
 
 #include "generators/random.hpp"

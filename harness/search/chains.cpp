@@ -10,7 +10,9 @@ namespace {
 
 constexpr std::size_t max_inputs = 5;
 
-Bits edge_lane(Random& random, Type type) { return likely_edge(random, type.lane()) & low_mask(type.format.width); }
+Bits edge_lane(Random& random, Type type) {
+  return likely_edge(random, type.lane()) & low_mask(type.format.width);
+}
 
 Bits constant_lane(Random& random, Type type) {
   const int width = type.format.width;
@@ -49,12 +51,15 @@ class Grower {
       if (random_.one_in(3)) last = random_.below(shares.size());
       ++shares[last];
     }
-    return call(op, [&](std::size_t i) { return shares[i] > 0 ? feeder(op, op.operands[i], shares[i]) : leaf(op.operands[i]); });
+    return call(op, [&](std::size_t i) {
+      return shares[i] > 0 ? feeder(op, op.operands[i], shares[i]) : leaf(op.operands[i]);
+    });
   }
 
   /// `inner` as one operand of `outer`.
   Expression pair(const Op& outer, std::size_t position, const Op& inner) {
-    return call(outer, [&](std::size_t i) { return i == position ? grow(inner, 0) : leaf(outer.operands[i]); });
+    return call(outer,
+                [&](std::size_t i) { return i == position ? grow(inner, 0) : leaf(outer.operands[i]); });
   }
 
   Expression input(Type type) {
@@ -67,8 +72,9 @@ class Grower {
     std::vector<Expression> arguments;
     arguments.reserve(op.operands.size());
     for (std::size_t i = 0; i < op.operands.size(); ++i) {
-      arguments.push_back(std::cmp_equal(i, op.immediate) ? Expression::of_constant({random_.bits(op.operands[i].width)})
-                                                          : argument(i));
+      arguments.push_back(std::cmp_equal(i, op.immediate)
+                              ? Expression::of_constant({random_.bits(op.operands[i].width)})
+                              : argument(i));
     }
     return Expression::call(op, std::move(arguments));
   }
@@ -102,8 +108,9 @@ class Grower {
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
       if (inputs_[k].width == type.width) shared.push_back(Expression::of_input(static_cast<int>(k)));
     }
-    std::ranges::copy_if(calls_, std::back_inserter(shared),
-                         [&](const Expression& each) { return each.op->results.front().width == type.width; });
+    std::ranges::copy_if(calls_, std::back_inserter(shared), [&](const Expression& each) {
+      return each.op->results.front().width == type.width;
+    });
     const bool is_full = inputs_.size() == max_inputs;
     if (!shared.empty() && (is_full || random_.one_in(3))) return random_.pick(shared);
     return is_full ? constant(random_, type, constant_lane) : input(type);
@@ -133,7 +140,8 @@ Program random_context(const Vocabulary& vocabulary, Seed seed, std::uint64_t in
   const Op& last = *random.pick(random.pick(vocabulary.kinds()).ops);
   const Program bare(Grower(vocabulary, random).grow(last, random.between(0, 1)));
   std::vector<Surroundings> choices;
-  std::ranges::copy_if(unusual_surroundings, std::back_inserter(choices), [&](Surroundings each) { return suits(each, bare); });
+  std::ranges::copy_if(unusual_surroundings, std::back_inserter(choices),
+                       [&](Surroundings each) { return suits(each, bare); });
   return Program(bare.root(), random.pick(choices));
 }
 
@@ -147,9 +155,11 @@ std::vector<Program> all_pairs(const Vocabulary& vocabulary, Seed seed) {
         const Op& inner = *random.pick(inners.ops);
         const Type operand = outer.operands[position];
         const Type result = inner.results.front();
-        const bool fits = result.width == operand.width && result.format.is_float() == operand.format.is_float();
+        const bool fits =
+            result.width == operand.width && result.format.is_float() == operand.format.is_float();
         const bool is_rare = outer.chaining == Chaining::rarely || inner.chaining == Chaining::rarely;
-        if (fits && !is_rare && std::cmp_not_equal(position, outer.immediate) && !(outer.contractible && inner.contractible))
+        if (fits && !is_rare && std::cmp_not_equal(position, outer.immediate) &&
+            !(outer.contractible && inner.contractible))
           programs.emplace_back(Grower(vocabulary, random).pair(outer, position, inner));
       }
     }
@@ -165,7 +175,8 @@ std::vector<Program> all_with_constants(const Vocabulary& vocabulary, Seed seed)
       Random random(seed, programs.size());
       Grower grower(vocabulary, random);
       programs.emplace_back(grower.call(*op, [&](std::size_t i) {
-        return i == turn || turn == op->operands.size() ? constant(random, op->operands[i], edge_lane) : grower.input(op->operands[i]);
+        return i == turn || turn == op->operands.size() ? constant(random, op->operands[i], edge_lane)
+                                                        : grower.input(op->operands[i]);
       }));
     }
   }

@@ -1,4 +1,5 @@
-// Programs of several ops, or of one op in unusual surroundings. Each is a pure function of a seed and an index.
+// Programs of several ops, or of one op in unusual surroundings. Each is a pure function of a seed and an
+// index.
 #pragma once
 
 #include "harness/search/vocabulary.hpp"
@@ -10,7 +11,8 @@ Program random_chain(const Vocabulary& vocabulary, Seed seed, std::uint64_t inde
 /// One or two ops in unusual surroundings.
 Program random_context(const Vocabulary& vocabulary, Seed seed, std::uint64_t index);
 
-/// Each kind of op as each operand of each kind of op that it fits. The forms and the other operands are drawn.
+/// Each kind of op as each operand of each kind of op that it fits. The forms and the other operands are
+/// drawn.
 std::vector<Program> all_pairs(const Vocabulary& vocabulary, Seed seed);
 /// Each op with an edge constant as each operand in turn, and as all of them.
 std::vector<Program> all_with_constants(const Vocabulary& vocabulary, Seed seed);

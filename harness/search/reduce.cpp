@@ -44,7 +44,8 @@ Expression replaced_at(Expression root, const Route& route, Expression value) {
 Expression replaced_everywhere(Expression root, const Expression& old, const Expression& value) {
   if (root == old) return value;
   for (std::size_t i = 0; i < root.arguments.size(); ++i) {
-    if (std::cmp_not_equal(i, root.op->immediate)) root.arguments[i] = replaced_everywhere(std::move(root.arguments[i]), old, value);
+    if (std::cmp_not_equal(i, root.op->immediate))
+      root.arguments[i] = replaced_everywhere(std::move(root.arguments[i]), old, value);
   }
   return root;
 }
@@ -85,7 +86,8 @@ class Steps {
   std::vector<Expression> plainer_calls(const Expression& call) const {
     std::vector<Expression> calls;
     for (const Op* op : vocabulary_.plainer_than(*call.op))
-      calls.push_back(Expression::call(*op, {call.arguments.begin(), call.arguments.begin() + std::ssize(op->operands)}));
+      calls.push_back(
+          Expression::call(*op, {call.arguments.begin(), call.arguments.begin() + std::ssize(op->operands)}));
     return calls;
   }
 
@@ -95,7 +97,8 @@ class Steps {
     return Formula({value}).evaluate({.count = 1}, Engine::multiprecision)[0][0];
   }
 
-  /// An input or a constant with the operand's value, one of its own operands, or itself with fewer modifiers.
+  /// An input or a constant with the operand's value, one of its own operands, or itself with fewer
+  /// modifiers.
   std::vector<Expression> stand_ins(const Place& place) {
     values_.push_back(value_of(place));
     std::vector<Expression> found{Expression::of_input(static_cast<int>(values_.size() - 1))};
@@ -162,7 +165,8 @@ class Memo {
     }
     std::vector<Trial> trials = screen_.try_all(fresh);
     for (std::size_t i = 0; i < fresh.size(); ++i) {
-      if (trials[i].failed()) add_to(failed_, {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
+      if (trials[i].failed())
+        add_to(failed_, {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
     }
   }
 
@@ -191,7 +195,8 @@ std::vector<Candidate> smaller_than(const Candidate& candidate, const Vocabulary
   return Steps(candidate, vocabulary).take_all();
 }
 
-std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary) {
+std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
+                            const Vocabulary& vocabulary) {
   Memo memo(screen);
   std::map<std::string, Failure> finished;
   while (!failures.empty()) {

@@ -14,8 +14,8 @@ struct Failure {
   std::uint64_t count = 1;
 };
 
-/// What reduction makes smaller, the weightiest first: calls, unusual surroundings, operands that are constant or
-/// shared, and the length of the ops' names.
+/// What reduction makes smaller, the weightiest first: calls, unusual surroundings, operands that are
+/// constant or shared, and the length of the ops' names.
 using ProgramSize = std::array<std::size_t, 4>;
 ProgramSize size_of(const Program& program);
 
@@ -23,6 +23,7 @@ ProgramSize size_of(const Program& program);
 std::vector<Candidate> smaller_than(const Candidate& candidate, const Vocabulary& vocabulary);
 
 /// Reduces them all together, a step a round, until no step fails in the same way. Equal ones become one.
-std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary);
+std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
+                            const Vocabulary& vocabulary);
 
 }  // namespace intrincheck

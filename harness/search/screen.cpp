@@ -38,7 +38,8 @@ Screen::Screen(Device& device, const Toolchain& toolchain, Arch arch, BuildSetti
     : device_(device), toolchain_(toolchain), arch_(arch), settings_(std::move(settings)) {
   if (!device.info().is_hardware()) return;
   if (toolchain.stages.back().kind == ToolKind::driver_jit) {
-    assembler_ = {{{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})}}};
+    assembler_ = {
+        {{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})}}};
   } else if (const auto ptxas = ptxas_for(toolchain, settings_.cache)) {
     assembler_ = {{*ptxas}};
   }
@@ -59,13 +60,15 @@ std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates) const 
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Program* const program = &candidates[i].program;
     const bool has_headers = program->path() == Path::builtin && !cuda_includes({&program, 1}).empty();
-    groups[{has_headers, !packs(*program), program->targets().specific}].push_back({&candidates[i], &trials[i]});
+    groups[{has_headers, !packs(*program), program->targets().specific}].push_back(
+        {&candidates[i], &trials[i]});
   }
   std::vector<std::span<const Entry>> modules;
   for (const auto& [key, group] : groups) {
     const std::size_t most = batch_size(group.front().candidate->program);
     // One batch stays whole, since its caller is one of many threads.
-    const std::size_t size = candidates.size() == most ? most : std::clamp(candidates.size() / thread_count(), most / 8, most);
+    const std::size_t size =
+        candidates.size() == most ? most : std::clamp(candidates.size() / thread_count(), most / 8, most);
     for (std::size_t first = 0; first < group.size(); first += size)
       modules.push_back(std::span(group).subspan(first, std::min(size, group.size() - first)));
   }
@@ -83,23 +86,28 @@ void Screen::try_module(std::vector<Entry> entries, bool is_packed) const {
   std::vector<const Program*> programs;
   programs.reserve(entries.size());
   for (const Entry& entry : entries) programs.push_back(&entry.candidate->program);
-  const Compiled compiled =
-      compile(programs, {is_packed ? &*assembler_ : &toolchain_, {arch_, programs.front()->targets().specific}}, settings_);
-  for (const Rejection& rejection : compiled.rejections) entries[rejection.member].trial->state = Trial::State::rejected;
+  const Compiled compiled = compile(
+      programs, {is_packed ? &*assembler_ : &toolchain_, {arch_, programs.front()->targets().specific}},
+      settings_);
+  for (const Rejection& rejection : compiled.rejections)
+    entries[rejection.member].trial->state = Trial::State::rejected;
 
   for (const Unit& unit : compiled.units) {
-    const std::unique_ptr<Module> module = device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
+    const std::unique_ptr<Module> module =
+        device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
     const std::size_t step = is_packed ? pack_size : 1;
     for (std::size_t first = 0; first < unit.members.size(); first += step) {
       std::vector<Entry> members;
-      for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m) members.push_back(entries[unit.members[m]]);
+      for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m)
+        members.push_back(entries[unit.members[m]]);
       const auto [candidate, trial] = members.front();
       try {
         if (is_packed) {
           try_pack(*module, first / step, members);
         } else {
           const Columns inputs = inputs_for(*candidate);
-          *trial = judged(candidate->program, inputs, module->run(first, candidate->program, rows_for(inputs)));
+          *trial =
+              judged(candidate->program, inputs, module->run(first, candidate->program, rows_for(inputs)));
         }
       } catch (const KernelFault&) {
         for (const Entry& member : members) member.trial->state = Trial::State::faulted;

@@ -17,14 +17,15 @@ bool is_integer(const Op& op) {
 }
 
 bool is_resize(const Op& op) {
-  return is_integer(op) && op.shape == Shape::conversion && op.operands.size() == 1 && op.operands.front().width > 1 &&
-         op.results.front().width > 1 && op.operands.front().lanes == 1;
+  return is_integer(op) && op.shape == Shape::conversion && op.operands.size() == 1 &&
+         op.operands.front().width > 1 && op.results.front().width > 1 && op.operands.front().lanes == 1;
 }
 
 /// Optimisers know most about integers, and most of all about those that fill a register.
 double interest_of(const Op& op) {
   const bool fills_register = op.operands.front().width == 32;
-  return (is_integer(op) ? 3.0 : 1.0) * (fills_register ? 2.0 : 1.0) * (op.chaining == Chaining::rarely ? 0.03 : 1.0);
+  return (is_integer(op) ? 3.0 : 1.0) * (fills_register ? 2.0 : 1.0) *
+         (op.chaining == Chaining::rarely ? 0.03 : 1.0);
 }
 
 }  // namespace
@@ -36,8 +37,8 @@ bool can_chain(const Op& op) {
     const bool has_padding = type.format.is_float() && type.lanes > 1 && type.format.width < type.stride();
     return type.words() == 1 && !has_padding;
   };
-  return op.chaining != Chaining::never && !op.operands.empty() && std::ranges::all_of(op.operands, is_simple) &&
-         std::ranges::all_of(op.results, is_simple);
+  return op.chaining != Chaining::never && !op.operands.empty() &&
+         std::ranges::all_of(op.operands, is_simple) && std::ranges::all_of(op.results, is_simple);
 }
 
 Vocabulary::Vocabulary(std::vector<const Op*> ops) : ops_(std::move(ops)) {
@@ -47,7 +48,8 @@ Vocabulary::Vocabulary(std::vector<const Op*> ops) : ops_(std::move(ops)) {
   for (const Op* op : ops_) {
     forms_[stem_of(*op)].push_back(op);
     const auto [entry, is_new] = numbers.try_emplace(
-        {stem_of(*op), class_of(op->results.front()), class_of(op->operands.front()), op->operands.size()}, kinds_.size());
+        {stem_of(*op), class_of(op->results.front()), class_of(op->operands.front()), op->operands.size()},
+        kinds_.size());
     if (is_new) {
       kinds_.emplace_back();
       ++kinds_of_stem[{stem_of(*op), is_integer(*op)}];
@@ -59,7 +61,8 @@ Vocabulary::Vocabulary(std::vector<const Op*> ops) : ops_(std::move(ops)) {
     // A stem with many kinds gets the share of four.
     kinds_[k].weight = interest_of(op) / std::max(kinds_of_stem.at({stem_of(op), is_integer(op)}) / 4, 1.0);
     const Type result = op.results.front();
-    for (Urn* urn : {&all_, &by_width_[result.width], &by_class_[class_of(result)], &by_stem_[{stem_of(op), result.width}]})
+    for (Urn* urn : {&all_, &by_width_[result.width], &by_class_[class_of(result)],
+                     &by_stem_[{stem_of(op), result.width}]})
       add_to(*urn, k);
     if (is_resize(op)) add_to(resizes_[{result.width, op.operands.front().width}], k);
   }
@@ -71,7 +74,8 @@ void Vocabulary::add_to(Urn& urn, std::size_t kind) const {
 
 const Op& Vocabulary::draw_from(const Urn& urn, Random& random) const {
   const double point = static_cast<double>(random.bits(32)) * 0x1p-32 * urn.back().first;
-  const std::vector<const Op*>& ops = kinds_[std::ranges::lower_bound(urn, point, {}, &Urn::value_type::first)->second].ops;
+  const std::vector<const Op*>& ops =
+      kinds_[std::ranges::lower_bound(urn, point, {}, &Urn::value_type::first)->second].ops;
   // Of two forms the one with fewer modifiers, which optimisers have more rules for.
   const Op* const first = random.pick(ops);
   const Op* const second = random.pick(ops);
@@ -95,7 +99,9 @@ const Op* Vocabulary::draw_like(Random& random, Type operand, const Op& relative
   return draw_from(by_stem_, {stem_of(relative), operand.width}, random);
 }
 
-const Op* Vocabulary::draw_resize(Random& random, int to, int from) const { return draw_from(resizes_, {to, from}, random); }
+const Op* Vocabulary::draw_resize(Random& random, int to, int from) const {
+  return draw_from(resizes_, {to, from}, random);
+}
 
 std::vector<const Op*> Vocabulary::plainer_than(const Op& op) const {
   const auto words_of = [](const Op& each) {

@@ -1,4 +1,5 @@
-// The ops that chains are made of, sorted so that a draw is fair to each kind of op, however many forms it has.
+// The ops that chains are made of, sorted so that a draw is fair to each kind of op, however many forms it
+// has.
 #pragma once
 
 #include <map>

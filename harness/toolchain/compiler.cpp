@@ -65,12 +65,14 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
   const bool in_ptx = failed.failed == ToolKind::ptxas;
   std::map<int, std::size_t> starts;
   if (in_ptx && !is_packed) starts = kernel_lines(failed.ptx);
-  for (std::size_t i = 0; (is_packed || !in_ptx) && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
+  for (std::size_t i = 0; (is_packed || !in_ptx) && i < source.first_lines.size(); ++i)
+    starts[source.first_lines[i]] = i;
 
   std::map<std::size_t, std::string> found;
   for (std::string_view rest = failed.log; !rest.empty();) {
     const std::string_view line = take_line(rest);
-    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"}); position && !is_packed) {
+    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"});
+        position && !is_packed) {
       found.try_emplace(*position, first_error(failed.log));
     } else if (const auto number = in_ptx ? number_after(line, {", line "})
                                           : number_after(line, {"module.cu(", "module.cu:"})) {
@@ -123,7 +125,8 @@ class Splitter {
     std::vector<const Program*> chosen;
     for (const std::size_t member : members) chosen.push_back(programs_[member]);
     if (request_.toolchain->only_assembles())
-      return emit_packs(chosen, ptx_version_of(request_.toolchain->stages.front().version).text(), request_.target.name());
+      return emit_packs(chosen, ptx_version_of(request_.toolchain->stages.front().version).text(),
+                        request_.target.name());
     return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen)
                                                   : emit_cuda(chosen, request_.with_sweeps);
   }

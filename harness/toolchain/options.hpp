@@ -18,8 +18,8 @@ struct ToolOptions {
   bool names(ToolKind kind) const { return programs.contains(kind) && !programs.at(kind).empty(); }
 };
 
-/// The last stage of a toolchain as a program of its own: its ptxas, or the toolkit's if that is of the release
-/// of its NVRTC. For the driver's JIT it is the toolkit's, of any release.
+/// The last stage of a toolchain as a program of its own: its ptxas, or the toolkit's if that is of the
+/// release of its NVRTC. For the driver's JIT it is the toolkit's, of any release.
 std::optional<Tool> ptxas_for(const Toolchain& toolchain, const Cache& cache);
 
 /// Every toolchain that the paths need. Throws UserError for a tool that is missing, or that nothing would

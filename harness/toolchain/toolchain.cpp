@@ -121,8 +121,8 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
   return output;
 }
 
-/// Lowers the version that some PTX claims to the newest that an older ptxas reads. That then rejects only the
-/// instructions that it really lacks.
+/// Lowers the version that some PTX claims to the newest that an older ptxas reads. That then rejects only
+/// the instructions that it really lacks.
 std::string for_release(std::string ptx, const Version& cuda) {
   constexpr std::string_view directive = ".version ";
   const auto at = ptx.find(directive);
@@ -156,7 +156,8 @@ Target llvm_target(const Version& llvm, Target wanted) {
 }
 
 std::vector<std::string> llvm_flags(const Tool& tool, Target target) {
-  return {"-mcpu=" + llvm_target(tool.version, target).name(), tool.kind == ToolKind::opt ? "-S" : "-mattr=" + ptx_feature(tool.version)};
+  return {"-mcpu=" + llvm_target(tool.version, target).name(),
+          tool.kind == ToolKind::opt ? "-S" : "-mattr=" + ptx_feature(tool.version)};
 }
 
 Toolchain Toolchain::of_label(std::string_view label) {
@@ -185,7 +186,8 @@ Version ptx_version_of(const Version& cuda) {
 bool Toolchain::has(const Op& op) const {
   const auto first = Version::parse(op.first_release);
   return !first || std::ranges::none_of(stages, [&](const Tool& tool) {
-    const bool is_cuda = tool.kind == ToolKind::nvrtc || tool.kind == ToolKind::nvcc || tool.kind == ToolKind::ptxas;
+    const bool is_cuda =
+        tool.kind == ToolKind::nvrtc || tool.kind == ToolKind::nvcc || tool.kind == ToolKind::ptxas;
     return (op.path == Path::ir ? tool.kind == ToolKind::llc : is_cuda) && tool.version.compare(*first) < 0;
   });
 }

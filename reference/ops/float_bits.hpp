@@ -20,6 +20,21 @@ inline Term is_subnormal(Format format, const Term& a) {
   return (magnitude(format, a) < format.min_normal()) & (magnitude(format, a) > 0);
 }
 
+/// A finite magnitude is its significand times 2^(binade + lowest_place). The subnormals have binade 0.
+inline Term binade(Format format, const Term& a) {
+  return max(magnitude(format, a) >> format.fraction_bits, 1) - 1;
+}
+inline Term significand(Format format, const Term& a) {
+  return field(magnitude(format, a) - (binade(format, a) << format.fraction_bits), 0, format.precision());
+}
+constexpr int lowest_place(Format format) { return format.min_exponent() - format.fraction_bits; }
+
+/// An integer times a power of two, rounded once.
+inline Term float_of(Format format, const Term& integer, const Term& exponent,
+                     Rounding rounding = Rounding::nearest_even) {
+  return Term::step(Opcode::integer_to_float, {.to = format, .rounding = rounding}, {integer, exponent});
+}
+
 /// A subnormal becomes the zero of its sign.
 inline Term flushed(Format format, const Term& a) {
   return select(magnitude(format, a) < format.min_normal(), a & format.sign_bit(), a);

@@ -2,23 +2,6 @@
 
 namespace intrincheck {
 
-Outcome float_remainder(Format format, const Term& a, const Term& b) {
-  const auto binade = [&](const Term& x) { return max(magnitude(format, x) >> format.fraction_bits, 1) - 1; };
-  const Term lower = min(binade(a), binade(b));
-  const auto scaled = [&](const Term& x) {
-    return field(magnitude(format, x) - (binade(x) << format.fraction_bits), 0, format.precision())
-           << max(binade(x) - lower, 0);
-  };
-  const Term divisor = max(scaled(b), 1);
-  // It is below both operands, and one of them was not scaled.
-  const Term rest = field(scaled(a) - (quotient(scaled(a), divisor) * divisor), 0, format.precision());
-  const Term size = Term::step(Opcode::integer_to_float, {.to = format},
-                               {rest, lower + (format.min_exponent() - format.fraction_bits)});
-  const Term invalid = (!is_finite(format, a)) | is_nan(format, b) | is_zero(format, b);
-  return any_nan(format,
-                 select(invalid, format.canonical_nan(), with_sign(format, size, sign_of(format, a))));
-}
-
 Outcome contracted(Format format, const Term& a, const Term& b, const Term& c) {
   const Outcome fused = float_fma({format}, a, b, c);
   const Term unfused = float_add({format}, float_multiply({format}, a, b).value, c).value;

@@ -5,9 +5,6 @@
 
 namespace intrincheck {
 
-/// frem: the exact remainder of a division that rounds toward zero.
-Outcome float_remainder(Format format, const Term& a, const Term& b);
-
 /// A multiply and an add that may be fused. The value is the fused result, and the other the unfused.
 Outcome contracted(Format format, const Term& a, const Term& b, const Term& c);
 

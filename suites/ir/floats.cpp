@@ -1,5 +1,6 @@
 // LLVM's floating-point instructions and intrinsics, over every format and vector length.
 #include "harness/support/text.hpp"
+#include "reference/ops/library.hpp"
 #include "reference/ops/llvm.hpp"
 #include "reference/ops/traced.hpp"
 #include "suites/ir/spelling.hpp"

@@ -207,12 +207,14 @@ void declare_unaligned(Table& table, Type type) {
   constexpr std::string_view rule = "an access with align 1 works at any address (LangRef, load and store)";
   table.ir("load.align1." + ir_suffix(type), rule, [&](const Form&) {
     return whole(type, {slot}, [type](const Terms& x) { return field(x[0], 8, type.width); })
-        .code(replace_all(pointer, "&slot", "&0") + "@0 = load " + ir_type(type) + ", " + access).chained(Chaining::never);
+        .code(replace_all(pointer, "&slot", "&0") + "@0 = load " + ir_type(type) + ", " + access)
+        .chained(Chaining::never);
   });
   table.ir("store.align1." + ir_suffix(type), rule, [&](const Form&) {
     return whole(slot, {type},
                  [type](const Terms& x) { return (x[0] << 8) | (poison & ~(type.mask() << 8)); })
-        .code(replace_all(pointer, "&slot", "&out") + "store " + ir_type(type) + " $0, " + access).chained(Chaining::never);
+        .code(replace_all(pointer, "&slot", "&out") + "store " + ir_type(type) + " $0, " + access)
+        .chained(Chaining::never);
   });
 }
 

@@ -22,32 +22,43 @@ class FakeModule final : public Module {
   }
 
   Columns digest(std::size_t /*position*/, const Program& program, const SweepLayout& layout) override {
-    const Formula formula(
-        digest_factors(digest_pieces(program.result_words(), sweep_results(program, layout))));
-    Columns digests(digest_count(program), Column(layout.block_count));
-    parallel_for(layout.block_count, [&](std::size_t block) {
-      const std::vector<Bits> sums =
-          formula.sum_products(rows(layout, {static_cast<std::uint32_t>(block), 1}), fastest_engine());
-      for (std::size_t d = 0; d < sums.size(); ++d)
-        digests[d][block] = sums[d] + (state_.flaw.in_digest == block ? 1 : 0);
-    });
-    return digests;
+    return digests_of(program, layout, {0, layout.block_count});
   }
 
-  Columns fetch(std::size_t /*position*/, const Program& program, const SweepLayout& layout,
-                Blocks blocks) override {
-    return Formula(sweep_results(program, layout)).evaluate(rows(layout, blocks), fastest_engine());
+  void fetch(std::size_t /*position*/, const Program& program, const SweepLayout& layout, Blocks blocks,
+             const std::function<void(const Fetched&)>& use) override {
+    std::vector<std::vector<std::uint32_t>> pieces;
+    for (const Column& column :
+         Formula(pieces_of(program, layout)).evaluate(rows(layout, blocks), fastest_engine()))
+      pieces.emplace_back(column.begin(), column.end());
+    use({{pieces.begin(), pieces.end()}, digests_of(program, layout, blocks)});
   }
 
  private:
   Terms results(const Program& program, const Terms& inputs) const {
-    Terms words = Expectation(program, inputs).observed();
+    Terms words = Expectation(state_.flaw.computes ? *state_.flaw.computes : program, inputs).observed();
     if (state_.flaw.in_results) words.front() = state_.flaw.in_results(inputs, words.front());
     return words;
   }
 
   Terms sweep_results(const Program& program, const SweepLayout& layout) const {
     return results(program, layout.exhaustive ? layout.exhaustive->operands : program.input_terms());
+  }
+
+  Terms pieces_of(const Program& program, const SweepLayout& layout) const {
+    return digest_pieces(program.result_words(), sweep_results(program, layout));
+  }
+
+  Columns digests_of(const Program& program, const SweepLayout& layout, Blocks blocks) const {
+    const Formula formula(digest_factors(pieces_of(program, layout)));
+    Columns digests(digest_count(program), Column(blocks.count));
+    parallel_for(blocks.count, [&](std::size_t b) {
+      const auto block = static_cast<std::uint32_t>(blocks.first + b);
+      const std::vector<Bits> sums = formula.sum_products(rows(layout, {block, 1}), fastest_engine());
+      for (std::size_t d = 0; d < sums.size(); ++d)
+        digests[d][b] = sums[d] + (state_.flaw.in_digest == block ? 1 : 0);
+    });
+    return digests;
   }
 
   Rows rows(const SweepLayout& layout, Blocks blocks) const {

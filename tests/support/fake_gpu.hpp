@@ -12,6 +12,8 @@ struct Flaw {
   std::function<Term(const Terms& inputs, const Term& result)> in_results;
   /// Adds one to the digest of this block, whatever its results.
   std::optional<std::uint32_t> in_digest;
+  /// What it computes in place of any program, as it must for a bounded op.
+  std::optional<Program> computes;
 };
 
 std::unique_ptr<Device> fake_gpu(Flaw flaw = {});

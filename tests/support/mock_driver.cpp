@@ -72,6 +72,8 @@ CUresult cuMemFree(CUdeviceptr address) {
   std::free(memory_at(address));
   return CUDA_SUCCESS;
 }
+CUresult cuMemHostRegister(void*, std::size_t, unsigned) { return CUDA_SUCCESS; }
+CUresult cuMemHostUnregister(void*) { return CUDA_SUCCESS; }
 CUresult cuMemsetD32(CUdeviceptr address, unsigned value, std::size_t count) {
   std::fill_n(static_cast<unsigned*>(memory_at(address)), count, value);
   return CUDA_SUCCESS;

@@ -47,7 +47,8 @@ const Arithmetic* InstructionSet::find(const std::string& opcode, std::string_vi
     const auto found = by_spelling_.find(spelling_of(id));
     if (found != by_spelling_.end()) op = found->second;
   }
-  if (op != nullptr) entry->second = std::make_unique<Arithmetic>(Arithmetic{op, formula_for(*op)});
+  if (op != nullptr && !op->approximation && !op->wraps_ptx)
+    entry->second = std::make_unique<Arithmetic>(Arithmetic{op, formula_for(*op)});
   return entry->second.get();
 }
 

@@ -31,7 +31,8 @@ class ModelModule final : public Module {
     if (kernel == nullptr) throw KernelFault("the module has no kernel " + kernel_name(launch.position));
 
     const bool one_by_one = launch.feed == Feed::parameters;
-    model::Machine machine(module_, instructions_, one_by_one ? 1 : launch.cases, one_by_one ? 1 : threads_per_block);
+    model::Machine machine(module_, instructions_, one_by_one ? 1 : launch.cases,
+                           one_by_one ? 1 : threads_per_block);
     const auto filled = [&](Bits address, const Column& words) {
       if (!words.empty()) {
         machine.memory().at(address + ((words.size() - 1) * sizeof(Bits)), sizeof(Bits), 0);
@@ -40,10 +41,13 @@ class ModelModule final : public Module {
       return address;
     };
     const auto buffer = [&](const Column& words) {
-      return filled(machine.memory().allocate({"", ptx::Space::global, 64, std::max<std::size_t>(words.size(), 1), 256}), words);
+      return filled(machine.memory().allocate(
+                        {"", ptx::Space::global, 64, std::max<std::size_t>(words.size(), 1), 256}),
+                    words);
     };
     Column outputs(launch.outputs * launch.cases, poison);
-    const Bits in = buffer(launch.feed == Feed::loads || launch.feed == Feed::vector ? launch.inputs : Column{});
+    const Bits in =
+        buffer(launch.feed == Feed::loads || launch.feed == Feed::vector ? launch.inputs : Column{});
     const Bits out = buffer(outputs);
     if (launch.feed == Feed::constant) filled(machine.address_of(std::string(constant_table)), launch.inputs);
     const std::size_t parameters = one_by_one ? launch.inputs.size() / launch.cases : 0;
@@ -51,7 +55,8 @@ class ModelModule final : public Module {
       std::vector arguments{bytes_of(in), bytes_of(out + (row * launch.outputs * sizeof(Bits)))};
       // The driver reads as many bytes as a parameter has.
       for (std::size_t k = 0; k < parameters && arguments.size() < kernel->parameter_count; ++k)
-        arguments.push_back(bytes_of(launch.inputs[(row * parameters) + k]).substr(0, kernel->variables[2 + k].bytes()));
+        arguments.push_back(
+            bytes_of(launch.inputs[(row * parameters) + k]).substr(0, kernel->variables[2 + k].bytes()));
       machine.launch(*kernel, arguments);
     }
     std::memcpy(outputs.data(), machine.memory().start_of(out, 0), outputs.size() * sizeof(Bits));
@@ -62,8 +67,8 @@ class ModelModule final : public Module {
                  const SweepLayout& /*layout*/) override {
     no_sweeps();
   }
-  Columns fetch(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/,
-                Blocks /*blocks*/) override {
+  void fetch(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/,
+             Blocks /*blocks*/, const std::function<void(const Fetched&)>& /*use*/) override {
     no_sweeps();
   }
 
