@@ -55,10 +55,11 @@ Bits nearest_to(Format format, const Estimate<long double>& y) {
 }
 
 /// Whether the documents list the result: a NaN, an infinity, a zero, or the 1 that a special operand gives.
+/// They leave out j0(0).
 template <class T>
-bool is_special(T y, bool has_special_operand, Bound bound) {
+bool is_special(Function function, T y, bool has_special_operand, Bound bound) {
   if (!std::isfinite(y)) return true;
-  return has_special_operand ? y == 0 || std::fabs(y) == 1 : y == 0 && bound.unit == Unit::ulps;
+  return has_special_operand ? y == 0 || (std::fabs(y) == 1 && function != Function::j0) : y == 0 && bound.unit == Unit::ulps;
 }
 
 /// How far `y` lies within the values for which `result` is allowed; negative if it is outside them.
@@ -152,7 +153,7 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
                           infinity};
   const bool has_special_operand =
       std::any_of(arguments.begin(), arguments.begin() + arity_, is_zero_or_not_finite);
-  if (is_special(y.high, has_special_operand, bound)) {
+  if (is_special(function_, y.high, has_special_operand, bound)) {
     // An exact zero that finite operands give has no documented sign.
     const bool matches = std::isnan(y.high)
                              ? size > format_.overflow()
@@ -209,7 +210,7 @@ Assessor::Target Assessor::target(const Arguments& arguments, bool precisely) co
   const Bound bound = approximation_.bound(x);
   Estimate<long double> y = elementary::estimate<long double>(function_, x);
   const bool special =
-      is_special(y.high, std::any_of(x.begin(), x.begin() + arity_, is_zero_or_not_finite), bound);
+      is_special(function_, y.high, std::any_of(x.begin(), x.begin() + arity_, is_zero_or_not_finite), bound);
   if (precisely && !special && std::ranges::all_of(x, [](double each) { return std::isfinite(each); }))
     y = elementary::precise(function_, x);
   Bits nearest = nearest_to(format_, y);

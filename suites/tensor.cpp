@@ -46,7 +46,7 @@ Tile tile_of(const Form& f) {
 /// Where the instruction is not the hardware's own, this follows the code that ptxas emits for it.
 Accumulation on_sm_90(const Form& f, const Tile& tile) {
   const Format format = tile.types.a.format;
-  if (format == f16 && tile.k == 4) return {.uses_fma = true};
+  if (format == f16 && tile.k == 4) return {.block = tile.types.d == f16 ? 2 : 4, .uses_fma = true};
   if (format.width == 8 && f.has("wgmma")) return {.block = 32, .kept_bits = 13, .sum_bits = 13};
   if (format.width == 8) return {.block = tile.k / 2, .run = 2, .widened = f16, .adds_c_last = true};
   return {.block = tile.types.is_tf32 && f.has("sync") && !f.has("aligned") ? 4 : 16};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/flow/compilation.hpp"
 #include "harness/flow/run.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/search/grouping.hpp"
@@ -47,6 +48,10 @@ Suspects plan_jobs(Plan& plan, std::vector<Sighting> sightings, std::span<const 
   return suspects;
 }
 
+void record_unconfirmed(Job& job, const Context& context, Stage stage, const std::string& message) {
+  record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail, stage, message);
+}
+
 /// One result with one finding, which counts the chains and lists the other programs.
 Result merged(std::span<const Job* const> jobs, const Suspects& suspects) {
   Result result = jobs.front()->result;
@@ -74,6 +79,12 @@ std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<co
   plan.toolchains.assign(toolchains.begin(), toolchains.end());
   const Suspects suspects = plan_jobs(plan, std::move(sightings), searches, arch);
   run_plan(plan, device, context, {.without_sweeps = true});
+  for (std::size_t i = 0; i < suspects.failures.size(); ++i) {
+    for (Job* job : suspects.jobs[i]) {
+      if (suspects.failures[i].state == Trial::State::looped && suspects.counts.contains(job) && job->result.findings.empty())
+        record_unconfirmed(*job, context, Stage::ptxas, "beside other programs its machine code branches backward, into a loop that the PTX does not have; that kernel was not launched");
+    }
+  }
 
   std::vector<Result> results;
   std::map<std::tuple<std::string, Path, std::string>, std::vector<const Job*>> known;
@@ -97,9 +108,10 @@ std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<co
       }
       if (!shows && !only_in_company.empty()) {
         Job& job = *suspects.jobs[group.front()][t];
-        record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
-                       "it failed in the search, beside other programs, and not when it was compiled alone");
-        failing = {&job};
+        record_unconfirmed(job, context, Stage::undetermined,
+                           job.result.verdict == Verdict::not_run ? "it failed in the search, and could not be run again"
+                                                                  : "it failed in the search, beside other programs, and not when it was compiled alone");
+        (is_failure(job.result.verdict) ? failing : known[{job.result.findings.front().known, job.result.path, job.result.toolchain}]).push_back(&job);
       }
       if (!failing.empty()) of_group.push_back(merged(failing, suspects));
       if (failing.empty() && !shows) of_group.push_back(suspects.jobs[group.front()][t]->result);

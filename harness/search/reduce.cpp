@@ -41,11 +41,13 @@ Expression replaced_at(Expression root, const Route& route, Expression value) {
   return root;
 }
 
-Expression replaced_everywhere(Expression root, const Expression& old, const Expression& value) {
-  if (root == old) return value;
+/// Equal constants of other widths stay.
+Expression replaced_everywhere(Expression root, const Place& old, const Expression& value) {
   for (std::size_t i = 0; i < root.arguments.size(); ++i) {
-    if (std::cmp_not_equal(i, root.op->immediate))
-      root.arguments[i] = replaced_everywhere(std::move(root.arguments[i]), old, value);
+    Expression& argument = root.arguments[i];
+    if (std::cmp_equal(i, root.op->immediate)) continue;
+    const bool is_old = argument == *old.value && root.op->operands[i].width == old.type.width;
+    argument = is_old ? value : replaced_everywhere(std::move(argument), old, value);
   }
   return root;
 }
@@ -75,7 +77,7 @@ class Steps {
       if (old.is_call()) offer(old);
       for (const Expression& value : stand_ins(place)) {
         offer(replaced_at(root, place.route, value));
-        offer(replaced_everywhere(root, old, value));
+        offer(replaced_everywhere(root, place, value));
       }
     }
     std::ranges::stable_sort(found_, {}, [](const Candidate& each) { return size_of(each.program); });
@@ -202,6 +204,8 @@ std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
   while (!failures.empty()) {
     std::vector<std::vector<Candidate>> steps(failures.size());
     parallel_for(failures.size(), [&](std::size_t i) {
+      // That takes neighbours, which no step would have.
+      if (failures[i].state == Trial::State::looped) return;
       steps[i] = smaller_than(failures[i].candidate, vocabulary);
       // A step that is known to fail spares trying the others.
       if (const Candidate* known = memo.first_failing(steps[i], failures[i].state)) steps[i] = {*known};

@@ -7,6 +7,7 @@
 #include "harness/emit/source.hpp"
 #include "harness/search/chain_inputs.hpp"
 #include "harness/support/parallel.hpp"
+#include "harness/toolchain/branches.hpp"
 #include "harness/toolchain/options.hpp"
 
 namespace intrincheck {
@@ -92,30 +93,48 @@ void Screen::try_module(std::vector<Entry> entries, bool is_packed) const {
   for (const Rejection& rejection : compiled.rejections)
     entries[rejection.member].trial->state = Trial::State::rejected;
 
-  for (const Unit& unit : compiled.units) {
-    const std::unique_ptr<Module> module =
-        device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
-    const std::size_t step = is_packed ? pack_size : 1;
-    for (std::size_t first = 0; first < unit.members.size(); first += step) {
-      std::vector<Entry> members;
-      for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m)
-        members.push_back(entries[unit.members[m]]);
-      const auto [candidate, trial] = members.front();
-      try {
-        if (is_packed) {
-          try_pack(*module, first / step, members);
-        } else {
-          const Columns inputs = inputs_for(*candidate);
-          *trial =
-              judged(candidate->program, inputs, module->run(first, candidate->program, rows_for(inputs)));
-        }
-      } catch (const KernelFault&) {
-        for (const Entry& member : members) member.trial->state = Trial::State::faulted;
-      } catch (const CannotRun&) {
-        trial->state = Trial::State::unjudged;
+  for (const Unit& unit : compiled.units) try_unit(unit, entries, is_packed);
+}
+
+void Screen::try_unit(const Unit& unit, std::span<const Entry> entries, bool is_packed) const {
+  const std::unique_ptr<Module> module = device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
+  const std::size_t step = is_packed ? pack_size : 1;
+  for (std::size_t first = 0; first < unit.members.size(); first += step) {
+    std::vector<Entry> members;
+    for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m) members.push_back(entries[unit.members[m]]);
+    const auto [candidate, trial] = members.front();
+    try {
+      if (!is_packed) {
+        const Columns inputs = inputs_for(*candidate);
+        *trial = judged(candidate->program, inputs, module->run(first, candidate->program, rows_for(inputs)));
+      } else if (members.size() > 1 && branches_of(unit.cubin, kernel_name(first / step)).backward) {
+        try_apart(members);
+      } else {
+        try_pack(*module, first / step, members);
       }
+    } catch (const KernelFault&) {
+      for (const Entry& member : members) member.trial->state = Trial::State::faulted;
+    } catch (const CannotRun&) {
+      trial->state = Trial::State::unjudged;
     }
   }
+}
+
+void Screen::try_apart(std::span<const Entry> entries) const {
+  std::vector<const Program*> programs;
+  for (const Entry& entry : entries) programs.push_back(&entry.candidate->program);
+  std::vector<Trial*> branching;
+  bool has_own_loop = false;
+  for (const Unit& unit : compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_).units) {
+    try_unit(unit, entries, false);
+    for (std::size_t position = 0; position < unit.members.size(); ++position) {
+      const Branches own = branches_of(unit.cubin, kernel_name(position));
+      has_own_loop = has_own_loop || own.backward;
+      if (own.forward) branching.push_back(entries[unit.members[position]].trial);
+    }
+  }
+  // With several that branch, there is no telling whose branch went astray.
+  if (!has_own_loop && branching.size() == 1 && !branching.front()->failed()) branching.front()->state = Trial::State::looped;
 }
 
 void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {

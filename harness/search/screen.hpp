@@ -14,7 +14,14 @@ struct Candidate {
 };
 
 struct Trial {
-  enum class State : std::uint8_t { unjudged, right, wrong, rejected, faulted };
+  enum class State : std::uint8_t {
+    unjudged,
+    right,
+    wrong,
+    rejected,
+    faulted,
+    looped,  ///< Beside other programs its machine code branches backward, and alone only forward.
+  };
 
   State state = State::unjudged;
   Counts counts;
@@ -43,6 +50,8 @@ class Screen {
   };
 
   void try_module(std::vector<Entry> entries, bool is_packed) const;
+  void try_unit(const Unit& unit, std::span<const Entry> entries, bool is_packed) const;
+  void try_apart(std::span<const Entry> entries) const;
   static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
 
   Device& device_;

@@ -88,25 +88,27 @@ Term block_sum(const std::vector<Addend>& addends, Format format, const Accumula
       select(block.upward | block.downward, with_sign(format, format.overflow(), block.downward), number));
 }
 
-Term fused_sum(const DotTypes& types, const Terms& x) {
+Term fused_sum(const DotTypes& types, int block, const Terms& x) {
   const auto wide = [](Format format, const Term& bits) {
     return format == f32 ? bits : convert({format, f32}, bits).value;
   };
   const auto factor = [&](std::size_t operand, int lane) {
     return wide(types.a.format, lane_of(x[operand], types.a, lane));
   };
-  // Starting from -0 makes the first step a plain multiply.
-  Term sum = types.d == f16 ? f32.sign_bit() : 0;
-  for (int lane = 0; lane < types.a.lanes; ++lane)
-    sum = float_fma({f32}, factor(0, lane), factor(1, lane), sum).value;
-  sum = float_add({f32}, sum, wide(types.c, x[2])).value;
+  Term sum = wide(types.c, x[2]);
+  for (int first = 0; first < types.a.lanes; first += block) {
+    // Starting from -0 makes the first step a plain multiply.
+    Term part = types.d == f16 ? f32.sign_bit() : 0;
+    for (int lane = first; lane < first + block; ++lane) part = float_fma({f32}, factor(0, lane), factor(1, lane), part).value;
+    sum = float_add({f32}, sum, part).value;
+  }
   return types.d == f32 ? sum : convert({f32, types.d}, sum).value;
 }
 
 }  // namespace
 
 Term accumulated(const DotTypes& types, const Accumulation& model, const Terms& operands) {
-  if (model.uses_fma) return fused_sum(types, operands);
+  if (model.uses_fma) return fused_sum(types, model.block, operands);
   const std::vector<Addend> all = products(types, operands, model.widened);
   const int length = std::min<int>(model.block, types.a.lanes);
   const int count = types.a.lanes / length;

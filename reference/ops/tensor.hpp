@@ -34,7 +34,7 @@ struct Accumulation {
   Format widened{};
   /// The blocks start from zero, and an ordinary addition brings in c.
   bool adds_c_last = false;
-  /// In place of all this, fused multiply-adds in f32.
+  /// In place of all this, each block is a chain of fused multiply-adds in f32, which is then added.
   bool uses_fma = false;
 };
 

@@ -55,7 +55,7 @@ Column Machine::read_symbol(const std::string& name, const Threads& threads) {
                                                  {"%ctaid.z", 0}};
   Column values(threads.size());
   const bool is_thread = name == "%tid.x";
-  if (is_thread || name == "%ctaid.x") {
+  if (is_thread || name == "%ctaid.x" || name == "%smid") {
     const auto size = static_cast<Thread>(block_size_);
     std::ranges::transform(threads, values.begin(),
                            [=](Thread thread) { return is_thread ? thread % size : thread / size; });

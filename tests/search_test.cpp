@@ -1,0 +1,118 @@
+// Chains: drawing, screening, reducing, grouping, and naming the stage.
+#include "harness/flow/search.hpp"
+
+#include <algorithm>
+
+#include "harness/device/model/model.hpp"
+#include "harness/search/chains.hpp"
+#include "harness/search/grouping.hpp"
+#include "harness/toolchain/options.hpp"
+#include "tests/support/flawed_assembler.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace intrincheck::test {
+namespace {
+
+Vocabulary vocabulary_of(Path path) {
+  std::vector<const Op*> ops = suites::catalog().select({}, {&path, 1});
+  std::erase_if(ops, [](const Op* op) { return !can_chain(*op) || !op->targets.includes(observed_arch); });
+  return Vocabulary(ops);
+}
+
+Toolchain nvrtc() { return make_toolchains({}, std::array{Path::inline_asm}, {}).front(); }
+
+TEST_CASE("self.search.chains-and-their-reductions-are-valid-and-repeatable") {
+  for (const Path path : all_paths()) {
+    const Vocabulary vocabulary = vocabulary_of(path);
+    for (std::uint64_t index = 0; index < 400; ++index) {
+      const auto draw = index % 4 == 0 ? random_context : random_chain;
+      const Program chain = draw(vocabulary, Seed{9}, index);
+      CAPTURE(chain.text());
+      REQUIRE(draw(vocabulary, Seed{9}, index).text() == chain.text());
+      REQUIRE(program_named(chain.text(), suites::catalog(), {&path, 1}).root() == chain.root());
+      for (const Candidate& step : smaller_than({chain, {}}, vocabulary)) {
+        REQUIRE(size_of(step.program) < size_of(chain));
+        REQUIRE(step.hint.size() == step.program.inputs().size());
+      }
+    }
+  }
+}
+
+TEST_CASE("self.search.surroundings-change-no-result") {
+  std::vector<Program> programs;
+  for (const char* text : {"__byte_perm(a,b,c)", "__hlt.f16(a,b)", "__dadd_rn(a,__int2double_rn(b))", "__nv_bswap16(a)"}) {
+    const Program bare = program_of(text);
+    for (const Surroundings each : unusual_surroundings) {
+      if (each.suit(bare.inputs(), bare.results().front())) programs.emplace_back(bare.root(), each);
+    }
+  }
+  REQUIRE(programs.size() > 24);
+  Context context(suites::catalog());
+  for (const Result& result : run_programs(programs, *open_model(suites::catalog()), context)) {
+    CAPTURE(result.program, result.note);
+    CHECK(result.verdict == Verdict::pass);
+  }
+}
+
+TEST_CASE("self.search.a-planted-miscompile-becomes-one-reduced-finding") {
+  // A negation is lost where the next instruction is a maximum of it.
+  const auto device = flawed_assembler(R"(neg\.s32 (%\w+), ([^;]*;[^;]*?(?:\.reg [^;]*;[^;]*?)?max\.s32 %\w+, (?:%\w+, )?\1\b))", "mov.b32 $1, $2");
+  Context context(suites::catalog());
+  const std::vector<std::string> names{"neg.s32", "max.s32", "xor.b32", "add.u32", "popc.b32"};
+  const std::vector<Result> results =
+      search({suites::catalog().select(names, std::array{Path::inline_asm}), {observed_arch}, {nvrtc()}, std::chrono::seconds(1)}, *device, context);
+  REQUIRE(results.size() == 2);
+  CHECK(results[0].chains > results[1].chains);
+  REQUIRE(results[1].verdict == Verdict::fail);
+  REQUIRE(results[1].findings.size() == 1);
+  const Finding& finding = results[1].findings.front();
+  CHECK(finding.ops == std::vector<std::string>{"neg.s32", "max.s32"});
+  CHECK(finding.stage == Stage::ptxas);
+  CHECK(finding.count > 1);
+  CHECK(std::ranges::all_of(finding.operands, [](const Shown& each) { return each.meaning == "0" || each.meaning == "1"; }));
+}
+
+TEST_CASE("self.search.the-stage-follows-the-evidence") {
+  const auto stage_with = [](Flawed when, const Op& op, Arch arch = observed_arch) {
+    Context context(suites::catalog());
+    Plan plan = make_plan({plain_program(op)}, {&arch, 1}, {nvrtc()});
+    run_plan(plan, *flawed_assembler(R"(popc\.b32)", "clz.b32", when), context);
+    return plan.jobs.front().result.findings.at(0).stage;
+  };
+  const Op& popc = op_named("__popc");
+  Op wrong = op_named("__clz");
+  wrong.code = "@0 = __clz($0 | 1);";
+  wrong.selection = {};
+  CHECK(stage_with(Flawed::optimised, popc) == Stage::ptxas);
+  CHECK(stage_with(Flawed::always, popc) == Stage::undetermined);
+  CHECK(stage_with(Flawed::jit, popc, sm(80)) == Stage::driver_jit);
+  CHECK(stage_with(Flawed::optimised, wrong) == Stage::front_end);
+}
+
+TEST_CASE("self.search.one-bad-sm-is-named") {
+  // The model takes each block for an SM.
+  const auto device = flawed_assembler(R"(popc\.b32 (%\w+), %\w+;)", "$& { .reg .pred q; setp.eq.u32 q, %smid, 5; @q xor.b32 $1, $1, 1; }", Flawed::always);
+  Context context(suites::catalog());
+  const Finding finding = run_programs({program_of("popc.b32")}, *device, context).front().findings.at(0);
+  CHECK(finding.stage == Stage::hardware);
+  CHECK(contains(finding.evidence, "unstable"));
+  CHECK(contains(finding.evidence, "only SM 5 "));
+}
+
+TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
+  std::vector<Candidate> chains;
+  for (const char* text : {"lop3.or.b32(a,b,cvt.u32.s16(cvt.s8.s32(lop3.and.b32(c,d,b,0x41,e))),0x42,e)",
+                           "cnot.b64(cnot.b64(cvt.s64.u32(bfind.u64(brev.b64(a)))))",
+                           "shr.s16(cvt.rz.sat.f16.s64(cvt.s64.u32(cvt.u32.s16(cvt.sat.u8.u32(cnot.b32(a))))),cnot.b32(a))",
+                           "mad.lo.s64(and.b64(a,brev.b64(b)),c,0xffffffff)"})
+    chains.push_back({program_of(text), {}});
+  const Toolchain toolchain = nvrtc();
+  if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");
+  const auto device = flawed_assembler("nothing", "");
+  const std::vector<Trial> trials = Screen(*device, toolchain, observed_arch, {}).try_all(chains);
+  CHECK(trials[1].state == Trial::State::looped);
+  CHECK(trials[3].state == Trial::State::right);
+}
+
+}  // namespace
+}  // namespace intrincheck::test
