@@ -30,7 +30,9 @@ TEST_CASE("self.search.chains-and-their-reductions-are-valid-and-repeatable") {
       CAPTURE(chain.text());
       REQUIRE(draw(vocabulary, Seed{9}, index).text() == chain.text());
       REQUIRE(program_named(chain.text(), suites::catalog(), {&path, 1}).root() == chain.root());
-      for (const Candidate& step : smaller_than({chain, {}}, vocabulary)) {
+      std::vector<Candidate> steps = smaller_than({chain, {}}, vocabulary);
+      std::ranges::move(pieces_of({chain, {}}, vocabulary), std::back_inserter(steps));
+      for (const Candidate& step : steps) {
         REQUIRE(size_of(step.program) < size_of(chain));
         REQUIRE(step.hint.size() == step.program.inputs().size());
       }

@@ -20,7 +20,7 @@ void for_each_word(std::span<const Type> types, std::size_t cases, Each each) {
 
 std::vector<Type> output_types(const Program& program) {
   std::vector<Type> types = program.results();
-  if (program.surroundings().drain == Drain::located) types.push_back(scalar(u32));
+  if (program.surroundings().adds_column()) types.push_back(scalar(u32));
   return types;
 }
 
@@ -72,6 +72,7 @@ Columns results_in(std::span<const Bits> buffer, const Program& program, std::si
     for (std::size_t row = 0; row < cases; ++row)
       results[column][row] = buffer[start + (row * stride)] & masks[column];
   });
+  if (program.surroundings().drain == Drain::crowded) results.pop_back();
   return results;
 }
 
@@ -83,10 +84,11 @@ Columns Module::run(std::size_t position, const Program& program, const Rows& in
                               words_in(output_types(program))}),
                       program, inputs.count);
   }
-  Columns results(words_in(output_types(program)));
+  Columns results;
   for (std::size_t first = 0; first < inputs.count; first += table_cases) {
     const Columns part =
         run(position, program, part_of(inputs, first, std::min(table_cases, inputs.count - first)));
+    results.resize(part.size());
     for (std::size_t c = 0; c < part.size(); ++c)
       results[c].insert(results[c].end(), part[c].begin(), part[c].end());
   }

@@ -90,11 +90,17 @@ std::string case_kernel(const Program& program, std::size_t position) {
   for (std::size_t r = 0; r < statements.results().size(); ++r) {
     const Type type = program.results()[r];
     const std::string place = fmt::format("({}*){}", storage_type(type), slot("out", column, type));
-    text += r > 0 || drain == Drain::store || drain == Drain::located
+    text += r > 0 || drain == Drain::store || program.surroundings().adds_column()
                 ? fmt::format("  *{} = {};\n", place, statements.results()[r])
                 : fmt::format("  {} r = {}, *to = {};\n  {}\n", storage_type(type), statements.results()[r],
                               place, drained(drain, type));
     column += type.words();
+  }
+  if (drain == Drain::crowded) {
+    text += fmt::format(
+        "  u32 more; asm volatile(\"{{ .reg .pred p, q; setp.ne.u32 p, %1, 0; setp.ne.u32 q, %2, 0; and.pred p, p, q; selp.u32 %0, 1, 0, p; \"\n"
+        "    \"setp.ne.u32 p, %0, 0; setp.lo.or.u32 p, %1, 7, p; selp.u32 %0, 1, 0, p; }}\" : \"=r\"(more) : \"r\"(i), \"r\"(n));\n"
+        "  out[{} * n + i] = more;\n", column);
   }
   if (drain == Drain::located)
     text +=

@@ -59,12 +59,13 @@ class Kernel {
     if (!for_one_case) find_case();
     take_inputs(program.inputs(), feed);
     std::vector<Type> outputs = program.results();
-    if (drain == Drain::located) outputs.push_back(scalar(u32));
+    const bool adds_column = program.surroundings().adds_column();
+    if (adds_column) outputs.push_back(scalar(u32));
     for_each_slot("%out", outputs, [this](const std::string& slot, Type) { result_slots_.push_back(slot); });
     std::vector<Value> results = values_of(program.root());
-    if (drain == Drain::located) results.push_back({assign(special_register("smid")), scalar(u32)});
+    if (adds_column) results.push_back({assign(special_register("smid")), scalar(u32)});
     for (std::size_t r = contains(program.op().code, "&out") ? 1 : 0; r < results.size(); ++r)
-      deliver(results[r], result_slots_[r], r == 0 ? drain : Drain::store);
+      deliver(results[r], result_slots_[r], r == 0 && !adds_column ? drain : Drain::store);
     text_ += "  ret void\n}\n";
   }
 
@@ -214,7 +215,7 @@ class Kernel {
       return;
     }
     const Value value = in_memory(result);
-    if (drain == Drain::store || drain == Drain::located) {
+    if (drain == Drain::store) {
       store(value, slot);
       return;
     }

@@ -1,7 +1,7 @@
 #include "harness/flow/defects.hpp"
 
 #include <algorithm>
-#include <set>
+#include <ranges>
 
 #include "harness/flow/compilation.hpp"
 #include "harness/flow/run.hpp"
@@ -11,116 +11,183 @@
 namespace intrincheck {
 namespace {
 
-constexpr std::size_t variant_limit = 20;
+constexpr std::size_t variant_limit = 100;
 
-/// The distinct reduced programs, each with a job for every toolchain of its path.
-struct Suspects {
-  std::vector<Failure> failures;
-  std::vector<std::vector<Job*>> jobs;
-  /// How many chains came down to each job.
-  std::map<const Job*, std::uint64_t> counts;
+/// One reduced program with one toolchain.
+struct Suspect {
+  Job* job = nullptr;
+  /// How many of that toolchain's chains came down to it, and how they failed.
+  std::uint64_t chains = 0;
+  Trial::State state = Trial::State::right;
+
+  const Result& result() const { return job->result; }
+  bool shows() const { return !result().findings.empty(); }
 };
 
-Suspects plan_jobs(Plan& plan, std::vector<Sighting> sightings, std::span<const Result> searches, Arch arch) {
-  Suspects suspects;
-  std::map<std::pair<Path, std::string>, std::size_t> numbers;
-  for (Sighting& sighting : sightings) {
-    const Candidate& candidate = sighting.failure.candidate;
-    const auto [entry, is_new] =
-        numbers.try_emplace({candidate.program.path(), candidate.program.text()}, numbers.size());
+class Inquiry {
+ public:
+  Inquiry(Arch arch, const std::vector<Toolchain>& toolchains, Device& device, Context& context)
+      : arch_(arch), device_(device), context_(context) {
+    plan_.toolchains.assign(toolchains.begin(), toolchains.end());
+  }
+
+  void add(const Failure& failure, const std::string& toolchain) {
+    const auto& [program, hint] = failure.candidate;
+    const auto [entry, is_new] = by_outline_.try_emplace({program.path(), outline_of(program)}, suspects_.size());
+    const std::size_t first = entry->second;
     if (is_new) {
-      const Program& program = plan.programs.emplace_back(candidate.program);
-      suspects.failures.push_back({candidate, sighting.failure.state, 0});
-      suspects.jobs.emplace_back();
-      for (const Toolchain& toolchain : plan.toolchains) {
-        if (!toolchain.compiles(program.path())) continue;
-        suspects.jobs.back().push_back(&plan.add_job(program, toolchain, arch));
-        suspects.jobs.back().back()->hint = candidate.hint;
+      const Program& kept = plan_.programs.emplace_back(program);
+      for (const Toolchain& each : plan_.toolchains) {
+        if (each.compiles(program.path())) suspects_.push_back({&job_for(kept, each, hint)});
       }
     }
-    suspects.failures[entry->second].count += sighting.failure.count;
-    for (Job* job : suspects.jobs[entry->second]) {
-      if (job->result.toolchain != searches[sighting.search].toolchain) continue;
-      job->hint = candidate.hint;
-      suspects.counts[job] += sighting.failure.count;
+    Suspect& own = *std::ranges::find(suspects_ | std::views::drop(first), toolchain, [](const Suspect& each) { return each.result().toolchain; });
+    if (own.chains == 0 && !is_new) {
+      own.job->done = true;
+      own.job = &job_for(plan_.programs.emplace_back(program), *own.job->toolchain, hint);
+    }
+    own.chains += failure.count;
+    own.state = failure.state;
+  }
+
+  /// Runs each alone, and then in a crowded kernel what was wrong only in the search.
+  void confirm() {
+    run({.without_sweeps = true, .without_diagnosis = true});
+    std::vector<std::pair<Suspect*, Job*>> retried;
+    for (Suspect& each : suspects_) {
+      const Program& program = *each.job->program;
+      if (each.state != Trial::State::wrong || each.shows() || !program.surroundings().are_plain()) continue;
+      const Program& crowded = plan_.programs.emplace_back(program.root(), Surroundings{.drain = Drain::crowded});
+      retried.emplace_back(&each, &job_for(crowded, *each.job->toolchain, each.job->hint));
+    }
+    run({.without_sweeps = true, .without_diagnosis = true});
+    for (const auto& [suspect, job] : retried) {
+      if (!job->result.findings.empty()) suspect->job = job;
+    }
+    for (const Suspect& each : suspects_) {
+      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported) record_unconfirmed(each);
     }
   }
-  return suspects;
-}
 
-void record_unconfirmed(Job& job, const Context& context, Stage stage, const std::string& message) {
-  record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail, stage, message);
-}
+  std::vector<Result> results() {
+    std::vector<const Suspect*> fresh;
+    std::map<std::string, std::vector<const Suspect*>> known;
+    for (const Suspect& each : suspects_) {
+      if (is_failure(each.result().verdict)) fresh.push_back(&each);
+      if (each.result().verdict == Verdict::known) known[each.result().findings.front().known].push_back(&each);
+    }
+    std::vector<std::vector<const Suspect*>> groups = grouped(fresh);
+    for (auto& [id, members] : known) groups.push_back(std::move(members));
 
-/// One result with one finding, which counts the chains and lists the other programs.
-Result merged(std::span<const Job* const> jobs, const Suspects& suspects) {
-  Result result = jobs.front()->result;
-  const auto is_new = [](const Finding& finding) { return finding.known.empty(); };
-  std::ranges::stable_partition(result.findings, is_new);
-  result.findings.resize(1);
-  Finding& finding = result.findings.front();
-  finding.count = 0;
-  for (const Job* job : jobs) {
-    finding.count += suspects.counts.contains(job) ? suspects.counts.at(job) : 0;
-    if (job != jobs.front() && finding.variants.size() < variant_limit)
-      finding.variants.push_back(job->result.program);
+    std::vector<Summons> summonses;
+    for (std::vector<const Suspect*>& group : groups) summon(group, summonses);
+    run({.without_sweeps = true});
+    std::vector<Result> results;
+    results.reserve(summonses.size());
+    for (const Summons& each : summonses) results.push_back(result_of(each));
+    return results;
   }
-  result.chains = finding.count;
-  result.spared.clear();
-  return result;
-}
+
+ private:
+  /// The program that stands for a defect with one toolchain, and the suspects behind it.
+  struct Summons {
+    const Job* job;
+    std::vector<const Suspect*> members;
+  };
+
+  Job& job_for(const Program& program, const Toolchain& toolchain, const std::vector<Bits>& hint) {
+    Job& job = plan_.add_job(program, toolchain, arch_);
+    job.hint = hint;
+    return job;
+  }
+
+  void run(const RunHooks& hooks) {
+    plan_.batches.clear();
+    run_plan(plan_, device_, context_, hooks);
+  }
+
+  void record_unconfirmed(const Suspect& suspect) const {
+    Job& job = *suspect.job;
+    const bool is_looped = suspect.state == Trial::State::looped;
+    std::string message = "it failed in the search, beside other programs, and not when it was compiled alone";
+    if (job.result.verdict == Verdict::not_run) message = "it failed in the search, and could not be run again";
+    if (is_looped) message = "beside other programs its machine code branches backward, into a loop that the PTX does not have; that kernel was not launched";
+    record_problem(job.result, *job.program, context_.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail,
+                   is_looped ? Stage::ptxas : Stage::undetermined, message);
+  }
+
+  static std::vector<std::vector<const Suspect*>> grouped(const std::vector<const Suspect*>& suspects) {
+    std::vector<Symptom> symptoms;
+    symptoms.reserve(suspects.size());
+    for (const Suspect* each : suspects) {
+      const Finding& finding = *std::ranges::find(each->result().findings, "", &Finding::known);
+      const bool is_own_message = each->state == Trial::State::wrong || !finding.actual.bits.empty();
+      symptoms.push_back({each->job->program, is_own_message ? "" : finding.message});
+    }
+    std::vector<std::vector<const Suspect*>> groups;
+    for (const std::vector<std::size_t>& positions : group_by_defect(symptoms)) {
+      groups.emplace_back();
+      for (const std::size_t position : positions) groups.back().push_back(suspects[position]);
+    }
+    return groups;
+  }
+
+  /// Best is a program with a wrong case, that fails with many toolchains, is small, and came up often.
+  void summon(std::vector<const Suspect*>& group, std::vector<Summons>& summonses) {
+    std::map<std::string, int> reach;
+    for (const Suspect* each : group) ++reach[each->result().program];
+    std::ranges::stable_sort(group, {}, [&](const Suspect* each) {
+      return std::tuple(each->result().findings.front().actual.bits.empty(), -reach.at(each->result().program),
+                        each->job->program->surroundings().drain == Drain::crowded, size_of(*each->job->program).front(), ~each->chains);
+    });
+    for (const Toolchain& toolchain : plan_.toolchains) {
+      std::vector<const Suspect*> members;
+      std::ranges::copy_if(group, std::back_inserter(members), [&](const Suspect* each) { return each->job->toolchain == &toolchain; });
+      const Job& best = *(members.empty() ? group : members).front()->job;
+      // A toolchain that shows it as another finding, known or new, is left to that one.
+      const auto shows_otherwise = [&](const Suspect& each) {
+        return each.job->toolchain == &toolchain && each.result().program == best.result.program && each.shows();
+      };
+      if (members.empty() && (!toolchain.compiles(best.program->path()) || std::ranges::any_of(suspects_, shows_otherwise))) continue;
+      const bool is_settled = !members.empty() && best.result.counts.mismatched == 0;
+      summonses.push_back({is_settled ? &best : &job_for(*best.program, toolchain, best.hint), std::move(members)});
+    }
+  }
+
+  /// One result with one finding, which counts the chains and lists the other programs.
+  static Result result_of(const Summons& summons) {
+    // An unstable result may not have come again.
+    Result result = summons.job->result.findings.empty() && !summons.members.empty() ? summons.members.front()->result() : summons.job->result;
+    result.spared.clear();
+    if (result.findings.empty()) return result;
+    std::ranges::stable_partition(result.findings, [](const Finding& finding) { return finding.known.empty(); });
+    result.findings.resize(1);
+    Finding& finding = result.findings.front();
+    for (const Suspect* member : summons.members) {
+      result.chains += member->chains;
+      if (member != summons.members.front() && finding.variants.size() < variant_limit) finding.variants.push_back(member->result().program);
+    }
+    finding.count = result.chains;
+    return result;
+  }
+
+  Arch arch_;
+  Device& device_;
+  Context& context_;
+  Plan plan_;
+  std::deque<Suspect> suspects_;
+  /// Where each program's suspects begin.
+  std::map<std::pair<Path, std::string>, std::size_t> by_outline_;
+};
 
 }  // namespace
 
-std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches,
-                                   Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
+std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
                                    Context& context) {
-  Plan plan;
-  plan.toolchains.assign(toolchains.begin(), toolchains.end());
-  const Suspects suspects = plan_jobs(plan, std::move(sightings), searches, arch);
-  run_plan(plan, device, context, {.without_sweeps = true});
-  for (std::size_t i = 0; i < suspects.failures.size(); ++i) {
-    for (Job* job : suspects.jobs[i]) {
-      if (suspects.failures[i].state == Trial::State::looped && suspects.counts.contains(job) && job->result.findings.empty())
-        record_unconfirmed(*job, context, Stage::ptxas, "beside other programs its machine code branches backward, into a loop that the PTX does not have; that kernel was not launched");
-    }
-  }
-
-  std::vector<Result> results;
-  std::map<std::tuple<std::string, Path, std::string>, std::vector<const Job*>> known;
-  for (const std::vector<std::size_t>& group : group_by_defect(suspects.failures)) {
-    std::vector<Result> of_group;
-    for (std::size_t t = 0; t < suspects.jobs[group.front()].size(); ++t) {
-      std::vector<const Job*> failing;
-      std::vector<const Job*> only_in_company;
-      bool shows = false;
-      for (const std::size_t member : group) {
-        const Job* const job = suspects.jobs[member][t];
-        const Result& result = job->result;
-        shows = shows || !result.findings.empty();
-        if (is_failure(result.verdict)) {
-          failing.push_back(job);
-        } else if (result.verdict == Verdict::known) {
-          known[{result.findings.front().known, result.path, result.toolchain}].push_back(job);
-        } else if (suspects.counts.contains(job) && result.verdict != Verdict::unsupported) {
-          only_in_company.push_back(job);
-        }
-      }
-      if (!shows && !only_in_company.empty()) {
-        Job& job = *suspects.jobs[group.front()][t];
-        record_unconfirmed(job, context, Stage::undetermined,
-                           job.result.verdict == Verdict::not_run ? "it failed in the search, and could not be run again"
-                                                                  : "it failed in the search, beside other programs, and not when it was compiled alone");
-        (is_failure(job.result.verdict) ? failing : known[{job.result.findings.front().known, job.result.path, job.result.toolchain}]).push_back(&job);
-      }
-      if (!failing.empty()) of_group.push_back(merged(failing, suspects));
-      if (failing.empty() && !shows) of_group.push_back(suspects.jobs[group.front()][t]->result);
-    }
-    if (std::ranges::any_of(of_group, is_failure, &Result::verdict))
-      std::ranges::move(of_group, std::back_inserter(results));
-  }
-  for (const auto& [key, jobs] : known) results.push_back(merged(jobs, suspects));
-  return results;
+  Inquiry inquiry(arch, toolchains, device, context);
+  for (const Sighting& each : sightings) inquiry.add(each.failure, each.toolchain);
+  inquiry.confirm();
+  return inquiry.results();
 }
 
 }  // namespace intrincheck

@@ -10,14 +10,13 @@ namespace intrincheck {
 
 struct Sighting {
   Failure failure;
-  /// The position of the search that saw it.
-  std::size_t search = 0;
+  /// The label of the toolchain that it was seen with.
+  std::string toolchain;
 };
 
 /// Runs each program alone through each toolchain, as `run` would. That confirms it, matches it with the
 /// known issues, names its stage, and shows which toolchains it affects.
-std::vector<Result> report_defects(std::vector<Sighting> sightings, std::span<const Result> searches,
-                                   Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
+std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
                                    Context& context);
 
 }  // namespace intrincheck

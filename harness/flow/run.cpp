@@ -140,11 +140,11 @@ class Runner {
       if (program.op().reports_fusion) job.result.note = fusion_of(program, inputs, actual);
       const IssueList& issues = sweep.kernel.issues;
       const Judge judge(program, issues, notes_drift);
-      Tally tally = judge.judge(inputs, rows_of(actual), Engine::multiprecision);
-      if (!job.hint.empty() && !tally.wrong.empty())
+      Tally tally = judge.judge(inputs, rows_of(actual), hooks_.without_diagnosis ? fastest_engine() : Engine::multiprecision);
+      if (!hooks_.without_diagnosis && !job.hint.empty() && !tally.wrong.empty())
         tally.wrong = {diagnosis->simplified(program, position, judge, tally.wrong.front())};
       record(job.result, program, issues, tally);
-      name_stage(job.result, sweep, tally);
+      if (!hooks_.without_diagnosis) name_stage(job.result, sweep, tally);
     });
     if (ran && !info.is_hardware() && job.result.instructions.size() == 1 && job.result.note.empty()) {
       job.result.note = "one instruction: the model judges the choice of it, and proves nothing about it";

@@ -12,6 +12,8 @@ struct RunHooks {
   std::function<void(const Job&, const Rows&, const Columns&)> observed;
   /// Leaves out the full tier's sweeps.
   bool without_sweeps = false;
+  /// Judges with the fastest engine, and does not look into what is wrong.
+  bool without_diagnosis = false;
 };
 
 /// Adds to a job's circumstances the device that runs it.

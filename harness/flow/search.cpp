@@ -70,9 +70,9 @@ class PathSearch {
     return fresh_.size() >= 8192;
   }
 
-  void reduce_failures() {
+  void reduce_failures(std::FILE* progress) {
     std::ranges::sort(fresh_, {}, [](const Failure& failure) { return failure.candidate.program.text(); });
-    std::ranges::move(reduce(std::exchange(fresh_, {}), screen_, vocabulary_), std::back_inserter(reduced_));
+    std::ranges::move(reduce(std::exchange(fresh_, {}), screen_, vocabulary_, progress), std::back_inserter(reduced_));
   }
 
   std::vector<Failure> take_failures() { return std::move(reduced_); }
@@ -155,7 +155,7 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
         progress.advance(std::max<std::int64_t>(now - shown.exchange(now), 0));
       }
     });
-    for (PathSearch& each : searches) each.reduce_failures();
+    for (PathSearch& each : searches) each.reduce_failures(context.progress);
   }
 }
 
@@ -195,14 +195,14 @@ std::vector<Result> search(const SearchScope& scope, Device& device, Context& co
              device, context);
       for (PathSearch& each : searches) {
         if (!scope.duration) each.try_tier(context.tier, context.progress);
-        each.reduce_failures();
+        each.reduce_failures(context.progress);
         for (Failure& failure : each.take_failures())
-          sightings.push_back({std::move(failure), results.size()});
+          sightings.push_back({std::move(failure), label_for(toolchain, arch)});
         results.push_back(each.result());
       }
     }
     for (Result& defect :
-         report_defects(std::move(sightings), results, arch, scope.toolchains, device, context)) {
+         report_defects(sightings, arch, scope.toolchains, device, context)) {
       defect.family = chains_family;
       results.push_back(std::move(defect));
     }

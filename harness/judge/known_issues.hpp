@@ -42,6 +42,8 @@ struct KnownIssue {
 
   /// The inputs that it covers: those for which this is not zero.
   std::optional<Expression> when;
+  /// A glob over ops' ids. The inputs of `when` are then the operands of any call of such an op.
+  std::string operands_of;
   /// The wrong result. Without it, the one that the op's table traces, unless any will do.
   std::optional<Expression> gives;
   bool gives_anything = false;

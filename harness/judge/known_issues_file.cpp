@@ -14,9 +14,9 @@ namespace intrincheck {
 namespace {
 
 constexpr std::int64_t format_version = 1;
-constexpr std::array<std::string_view, 12> keys{"id",       "summary", "evidence",   "stage",
+constexpr std::array<std::string_view, 13> keys{"id",       "summary", "evidence",   "stage",
                                                 "programs", "paths",   "archs",      "versions",
-                                                "when",     "gives",   "diagnostic", "max_error"};
+                                                "when",     "gives",   "diagnostic", "max_error", "operands_of"};
 
 class Entry {
  public:
@@ -92,6 +92,8 @@ class Entry {
       throw UserError("exactly one of gives, max_error and diagnostic is needed");
     if (const std::string when = optional("when"); !when.empty())
       issue.when = parse_expression(when, catalog_, paths);
+    issue.operands_of = optional("operands_of");
+    if (!issue.operands_of.empty() && !issue.when) throw UserError("operands_of needs when");
     issue.gives_anything = gives == "anything";
     if (issue.gives_anything && !issue.when)
       throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");

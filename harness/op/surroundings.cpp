@@ -13,8 +13,8 @@ namespace intrincheck {
 namespace {
 
 constexpr std::array<std::string_view, 4> feed_names{"loads", "vector-load", "parameters", "constant-memory"};
-constexpr std::array<std::string_view, 7> drain_names{"store", "byte-stores", "half-stores", "vector-store",
-                                                      "call",  "branch",      "located"};
+constexpr std::array<std::string_view, 8> drain_names{"store", "byte-stores", "half-stores", "vector-store",
+                                                      "call",  "branch", "crowded", "located"};
 constexpr std::size_t max_fed_inputs = 4;
 
 }  // namespace
@@ -24,7 +24,7 @@ bool Surroundings::suit(std::span<const Type> inputs, Type result) const {
   if (feed != Feed::loads && (inputs.empty() || inputs.size() > max_fed_inputs ||
                               !std::ranges::all_of(inputs, is_one_word) || !is_one_word(result)))
     return false;
-  if (drain == Drain::store || drain == Drain::located) return true;
+  if (drain == Drain::store || adds_column()) return true;
   if (drain == Drain::call || drain == Drain::branch) return is_one_word(result);
   return is_one_word(result) && result.width >= (drain == Drain::halves ? 32 : 16);
 }

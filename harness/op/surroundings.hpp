@@ -23,6 +23,7 @@ enum class Drain : std::uint8_t {
   vector,   ///< One store of a vector of its parts.
   call,     ///< An argument of a function that stores it.
   branch,   ///< Branches on its being zero or negative, each with a store of its own.
+  crowded,  ///< A store, and unrelated logic for a last column. Some passes run only where there is more to do.
   located,  ///< A store, and the number of the SM in a last column.
 };
 
@@ -39,6 +40,8 @@ struct Surroundings {
   Drain drain = Drain::store;
 
   bool are_plain() const { return *this == Surroundings{}; }
+  /// Whether the kernel writes a column of 32-bit values after its results.
+  bool adds_column() const { return drain == Drain::crowded || drain == Drain::located; }
   bool suit(std::span<const Type> inputs, Type result) const;
   /// "@parameters@branch", or nothing.
   std::string suffix() const;

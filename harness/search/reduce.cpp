@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/report/progress.hpp"
 #include "harness/support/parallel.hpp"
 
 namespace intrincheck {
@@ -80,11 +81,44 @@ class Steps {
         offer(replaced_everywhere(root, place, value));
       }
     }
+    return smallest_first();
+  }
+
+  std::vector<Candidate> take_pieces() {
+    offer_pieces(program_.root(), program_.surroundings());
+    for (const Place& place : places_in(program_.root())) {
+      if (place.value->is_call()) offer_pieces(*place.value, {});
+    }
+    return smallest_first();
+  }
+
+ private:
+  std::vector<Candidate> smallest_first() {
     std::ranges::stable_sort(found_, {}, [](const Candidate& each) { return size_of(each.program); });
     return std::move(found_);
   }
 
- private:
+  /// A call with an input in place of each call below it.
+  Expression cut_off(Expression call) {
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      if (call.arguments[i].is_call()) call.arguments[i] = input_for({{}, &call.arguments[i], call.op->operands[i]});
+    }
+    return call;
+  }
+
+  void offer_pieces(const Expression& call, Surroundings surroundings) {
+    const Expression alone = cut_off(call);
+    offer(alone, surroundings);
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      if (call.arguments[i].is_call()) offer(replaced_at(alone, {i}, cut_off(call.arguments[i])), surroundings);
+    }
+  }
+
+  Expression input_for(const Place& place) {
+    values_.push_back(value_of(place));
+    return Expression::of_input(static_cast<int>(values_.size() - 1));
+  }
+
   std::vector<Expression> plainer_calls(const Expression& call) const {
     std::vector<Expression> calls;
     for (const Op* op : vocabulary_.plainer_than(*call.op))
@@ -102,8 +136,7 @@ class Steps {
   /// An input or a constant with the operand's value, one of its own operands, or itself with fewer
   /// modifiers.
   std::vector<Expression> stand_ins(const Place& place) {
-    values_.push_back(value_of(place));
-    std::vector<Expression> found{Expression::of_input(static_cast<int>(values_.size() - 1))};
+    std::vector<Expression> found{input_for(place)};
     const Expression& old = *place.value;
     if (!old.is_call()) return found;
     found.push_back(Expression::of_constant({values_.back()}));
@@ -136,10 +169,9 @@ class Steps {
   std::vector<Candidate> found_;
 };
 
-void add_to(std::map<std::string, Failure>& failures, Failure failure) {
+void add_to(std::map<std::string, Failure>& failures, const std::string& key, Failure failure) {
   const std::uint64_t count = failure.count;
-  const std::string text = failure.candidate.program.text();
-  const auto [entry, is_new] = failures.try_emplace(text, std::move(failure));
+  const auto [entry, is_new] = failures.try_emplace(key, std::move(failure));
   if (!is_new) entry->second.count += count;
 }
 
@@ -168,12 +200,12 @@ class Memo {
     std::vector<Trial> trials = screen_.try_all(fresh);
     for (std::size_t i = 0; i < fresh.size(); ++i) {
       if (trials[i].failed())
-        add_to(failed_, {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
+        add_to(failed_, fresh[i].program.text(), {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
     }
   }
 
  private:
-  static constexpr int try_limit = 3;
+  static constexpr int try_limit = 2;
 
   const Screen& screen_;
   std::map<std::string, Failure> failed_;
@@ -197,16 +229,28 @@ std::vector<Candidate> smaller_than(const Candidate& candidate, const Vocabulary
   return Steps(candidate, vocabulary).take_all();
 }
 
-std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
-                            const Vocabulary& vocabulary) {
+std::vector<Candidate> pieces_of(const Candidate& candidate, const Vocabulary& vocabulary) {
+  return Steps(candidate, vocabulary).take_pieces();
+}
+
+std::string outline_of(const Program& program) {
+  std::string text = program.text();
+  for (auto at = text.find("0x"); at != std::string::npos; at = text.find("0x", at + 1)) {
+    if (text[at - 1] == '(' || text[at - 1] == ',') text.replace(at, text.find_first_of(",)", at) - at, "#");
+  }
+  return text;
+}
+
+std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary, std::FILE* progress) {
+  Progress shown(progress, "reducing", failures.size());
   Memo memo(screen);
   std::map<std::string, Failure> finished;
-  while (!failures.empty()) {
+  for (bool is_first = true; !failures.empty(); is_first = false) {
     std::vector<std::vector<Candidate>> steps(failures.size());
     parallel_for(failures.size(), [&](std::size_t i) {
       // That takes neighbours, which no step would have.
       if (failures[i].state == Trial::State::looped) return;
-      steps[i] = smaller_than(failures[i].candidate, vocabulary);
+      steps[i] = (is_first ? pieces_of : smaller_than)(failures[i].candidate, vocabulary);
       // A step that is known to fail spares trying the others.
       if (const Candidate* known = memo.first_failing(steps[i], failures[i].state)) steps[i] = {*known};
     });
@@ -215,13 +259,15 @@ std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
     for (std::size_t i = 0; i < failures.size(); ++i) {
       const Candidate* const smaller = memo.first_failing(steps[i], failures[i].state);
       if (smaller != nullptr) failures[i].candidate = *smaller;
-      const bool is_finished = smaller == nullptr || finished.contains(smaller->program.text());
-      add_to(is_finished ? finished : next, std::move(failures[i]));
+      const std::string outline = outline_of(failures[i].candidate.program);
+      const bool is_finished = (smaller == nullptr && !is_first) || finished.contains(outline);
+      add_to(is_finished ? finished : next, outline, std::move(failures[i]));
     }
+    shown.advance(failures.size() - next.size());
     failures.clear();
-    for (auto& [text, failure] : next) failures.push_back(std::move(failure));
+    for (auto& [outline, failure] : next) failures.push_back(std::move(failure));
   }
-  for (auto& [text, failure] : finished) failures.push_back(std::move(failure));
+  for (auto& [outline, failure] : finished) failures.push_back(std::move(failure));
   return failures;
 }
 

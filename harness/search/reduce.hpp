@@ -1,6 +1,8 @@
 // Takes from failing programs whatever they fail without.
 #pragma once
 
+#include <cstdio>
+
 #include "harness/search/screen.hpp"
 #include "harness/search/vocabulary.hpp"
 
@@ -19,11 +21,16 @@ struct Failure {
 using ProgramSize = std::array<std::size_t, 4>;
 ProgramSize size_of(const Program& program);
 
+/// The program's text with its constants left out.
+std::string outline_of(const Program& program);
+
+/// Each call alone, and each with one call below it. Most defects need no more, so these are tried first.
+std::vector<Candidate> pieces_of(const Candidate& candidate, const Vocabulary& vocabulary);
 /// Every program that is one step smaller, each with the inputs that keep the values of the hint's case.
 std::vector<Candidate> smaller_than(const Candidate& candidate, const Vocabulary& vocabulary);
 
-/// Reduces them all together, a step a round, until no step fails in the same way. Equal ones become one.
+/// Reduces them all together, a step a round, until no step fails in the same way. Those with one outline become one.
 std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
-                            const Vocabulary& vocabulary);
+                            const Vocabulary& vocabulary, std::FILE* progress);
 
 }  // namespace intrincheck
