@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(intrincheck VERSION 0.1.0 DESCRIPTION "A conformance suite for NVIDIA GPU numeric intrinsics" LANGUAGES C CXX)
 
 option(INTRINCHECK_FETCH "Download the libraries that are not installed" ON)
-option(INTRINCHECK_DEVELOPER "Build the tests of the suite itself, and the benchmarks" ON)
+option(INTRINCHECK_DEVELOPER "Build the tests of the suite itself, and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(INTRINCHECK_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -10,14 +10,15 @@ endif()
 string(REPLACE "\n" ";" names "${names}")
 foreach(name IN LISTS names)
   string(REPLACE "." ";" labels "${name}")
+  list(FILTER labels EXCLUDE REGEX "-.*-")
   add_test("${name}" "${program}" "${name}")
   # Catch2 exits with 4 when every test was skipped.
   set_tests_properties("${name}" PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 4)
   if(name MATCHES "^gpu\\.")
     set_tests_properties("${name}" PROPERTIES RESOURCE_GROUPS "gpus:1")
   endif()
-  # The largest family goes first.
-  if(name MATCHES "\\.set\\.")
+  # The longest go first.
+  if(name MATCHES "\\.(set|chains|mma)\\.")
     set_tests_properties("${name}" PROPERTIES COST 100)
   endif()
 endforeach()

@@ -4,6 +4,7 @@ intrincheck_library(intrincheck_op
   support/text.cpp)
 target_link_libraries(intrincheck_op PUBLIC intrincheck_generators fmt::fmt)
 
+intrincheck_embed(report/page.html)
 file(GLOB_RECURSE stage_sources CONFIGURE_DEPENDS
   device/*.cpp emit/*.cpp flow/*.cpp judge/*.cpp ptx/*.cpp report/*.cpp search/*.cpp support/*.cpp toolchain/*.cpp)
 list(FILTER stage_sources EXCLUDE REGEX "/(support/text|nvrtc_main)\\.cpp$")

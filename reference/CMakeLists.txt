@@ -12,7 +12,11 @@ intrincheck_library(intrincheck_reference
   engines/dispatch.cpp engines/multiprecision.cpp engines/words.cpp
   ops/bits.cpp ops/convert.cpp ops/floating.cpp ops/integer.cpp ops/library.cpp ops/llvm.cpp ops/tensor.cpp
   ops/traced.cpp ops/video.cpp)
+add_library(intrincheck::reference ALIAS intrincheck_reference)
 target_link_libraries(intrincheck_reference PRIVATE "$<BUILD_INTERFACE:intrincheck::boost>")
+target_compile_features(intrincheck_reference PUBLIC cxx_std_20)
+target_include_directories(intrincheck_reference INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<INSTALL_INTERFACE:include/intrincheck>")
 set_source_files_properties(elementary/runs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 set_source_files_properties(elementary/precise.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(engines/words.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)

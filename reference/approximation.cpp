@@ -59,7 +59,13 @@ Bits nearest_to(Format format, const Estimate<long double>& y) {
 template <class T>
 bool is_special(Function function, T y, bool has_special_operand, Bound bound) {
   if (!std::isfinite(y)) return true;
-  return has_special_operand ? y == 0 || (std::fabs(y) == 1 && function != Function::j0) : y == 0 && bound.unit == Unit::ulps;
+  return has_special_operand ? y == 0 || (std::fabs(y) == 1 && function != Function::j0)
+                             : y == 0 && bound.unit == Unit::ulps;
+}
+
+bool is_same(double result, double special, bool sign_counts) {
+  if (std::isnan(special)) return std::isnan(result);
+  return result == special && (!sign_counts || std::signbit(result) == std::signbit(special));
 }
 
 /// How far `y` lies within the values for which `result` is allowed; negative if it is outside them.
@@ -149,17 +155,14 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
   Estimate<T> y = elementary::estimate<T>(function_, arguments);
   const Bits size = result & format_.magnitude_mask();
   const bool is_negative = (result & format_.sign_bit()) != 0;
-  const Assessment astray{bound.unit == Unit::undocumented ? State::unjudged : State::wrong, bound, infinity,
-                          infinity};
+  const bool has_bound = bound.unit != Unit::undocumented;
+  const Assessment astray{has_bound ? State::wrong : State::unjudged, bound, infinity, infinity};
   const bool has_special_operand =
       std::any_of(arguments.begin(), arguments.begin() + arity_, is_zero_or_not_finite);
   if (is_special(function_, y.high, has_special_operand, bound)) {
     // An exact zero that finite operands give has no documented sign.
-    const bool matches = std::isnan(y.high)
-                             ? size > format_.overflow()
-                             : number_in(format_, result) == y.high &&
-                                   (is_negative == std::signbit(y.high) || !has_special_operand);
-    if (matches) return {State::right, bound};
+    if (is_same(number_in(format_, result), static_cast<double>(y.high), has_special_operand))
+      return {State::right, bound};
     return has_special_operand || std::isnan(y.high) ? Assessment{State::wrong, bound, infinity, infinity}
                                                      : astray;
   }
@@ -175,16 +178,16 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
   // A zero stands for whichever subnormal number of its sign was flushed.
   if (approximation_.ftz && size == 0 && is_negative == std::signbit(y.high)) {
     if (std::fabs(y.high) < power_of_two(format_.min_exponent()))
-      return {bound.unit == Unit::undocumented ? State::unjudged : State::right, bound};
+      return {has_bound ? State::right : State::unjudged, bound};
     rank = rank_of(format_, result | format_.fraction_mask());
   }
   Assessment found = with_error({State::unjudged, bound}, format_, y.high, rank);
-  if (bound.unit != Unit::undocumented) {
+  if (has_bound) {
     const T margin = margin_of(format_, y, rank, bound);
     if (!precisely && std::fabs(margin) <= y.uncertainty) return assess<long double>(arguments, result, true);
     found.state = margin >= -y.uncertainty ? State::right : State::wrong;
   }
-  if (precisely && (bound.unit == Unit::ulps || bound.unit == Unit::undocumented)) {
+  if (precisely && (bound.unit == Unit::ulps || !has_bound)) {
     const std::int64_t nearest = rank_of(format_, nearest_to(format_, {y.high, y.low}));
     found.error =
         static_cast<double>(std::fabs(static_cast<long double>(rank) - static_cast<long double>(nearest)));

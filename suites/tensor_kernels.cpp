@@ -164,9 +164,9 @@ std::string wmma_code(const Form& form, const Tile& tile) {
   const auto [element, stored] = elements.at(form[2]);
   const std::string_view sum = elements.at(form[1]).first;
   const std::string shape = fmt::format("{}, {}, {}", tile.m, tile.n, tile.k);
-  const std::string_view more = form.pick<std::string_view>({{"satfinite", ", true"},
-                                                             {"xor", ", experimental::bmmaBitOpXOR"},
-                                                             {"and", ", experimental::bmmaBitOpAND"}});
+  const auto more = form.pick<std::string_view>({{"satfinite", ", true"},
+                                                 {"xor", ", experimental::bmmaBitOpXOR"},
+                                                 {"and", ", experimental::bmmaBitOpAND"}});
   return on_tile(tile, 32,
                  fmt::format("using namespace nvcuda::wmma; fragment<matrix_a, {0}, {1}, row_major> A; "
                              "fragment<matrix_b, {0}, {1}, col_major> B; fragment<accumulator, {0}, {2}> C;\n"

@@ -18,3 +18,13 @@ target_link_libraries(intrincheck_mock_driver PRIVATE intrincheck_settings intri
 set_target_properties(intrincheck_mock_driver PROPERTIES
   OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mock-driver")
 add_dependencies(intrincheck-tests intrincheck intrincheck-ctest intrincheck_mock_driver)
+
+# Tests that take other programs, or a whole installation.
+foreach(name package slurm)
+  add_test(NAME self.system.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/system/${name}" "${PROJECT_BINARY_DIR}" "${CMAKE_COMMAND}")
+  set_tests_properties(self.system.${name} PROPERTIES LABELS "self;system" SKIP_RETURN_CODE 4)
+endforeach()
+
+# Built here too, so that the compiler and the linter see it.
+add_library(intrincheck_example OBJECT ../examples/reference/check_emulator.cpp)
+target_link_libraries(intrincheck_example PRIVATE intrincheck_settings)

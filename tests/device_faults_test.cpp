@@ -1,33 +1,85 @@
-// Kernels that fault or hang, on the mock driver.
+// Kernels that fault or hang, runs that are killed, and several GPUs, on the mock driver.
+#include <algorithm>
+
 #include "harness/report/json.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
 namespace {
 
-Report run_with_driver(const std::string& mode) {
-  const ScratchDirectory scratch;
-  const Finished finished = cli({with_mock_driver(), "MOCK_DRIVER=" + mode, "run", "brev.*", "--path", "asm",
-                                 "-j1", "--time-limit", "3", "--json", scratch / "r.json"});
-  CHECK(finished.status == 1);
-  return read_report(scratch / "r.json");
+/// The mock's kernels write nothing, so each result that ran is a failure with cases.
+Finished run_with_driver(const std::string& mode, const fs::path& report, const Command& more = {}) {
+  Command words{with_mock_driver(),
+                "MOCK_DRIVER=" + mode,
+                "MOCK_GPUS=2",
+                "run",
+                "brev.*",
+                "popc.*",
+                "--path",
+                "asm",
+                "-j1",
+                "--time-limit",
+                "2",
+                "--json",
+                report};
+  words.insert(words.end(), more.begin(), more.end());
+  return cli(words);
 }
 
-TEST_CASE("self.device.the-run-goes-on-after-a-fault") {
-  const Report report = run_with_driver("fault");
-  CHECK(contains(report.results.at(0).findings.at(0).message, "the kernel failed: MOCK_ERROR"));
-  CHECK(report.results.at(1).counts.checked > 0);
-  CHECK(report.complete);
+TEST_CASE("self.device.the-run-goes-on-after-a-fault-or-a-hang") {
+  for (const auto& [mode, message] :
+       {std::pair("fault", "the kernel failed: MOCK_ERROR"), std::pair("hang", "did not finish in 2 s")}) {
+    const ScratchDirectory scratch;
+    const Finished finished =
+        cli({with_mock_driver(), std::string("MOCK_DRIVER=") + mode, "run", "brev.*", "--path", "asm", "-j1",
+             "--time-limit", "2", "--json", scratch / "r.json"});
+    CHECK(finished.status == 1);
+    const Report report = read_report(scratch / "r.json");
+    // Each process has a first kernel, so each op is tried in one of its own.
+    REQUIRE(report.results.size() == 2);
+    for (const Result& result : report.results) CHECK(contains(result.findings.at(0).message, message));
+    CHECK(report.complete);
+    CHECK_FALSE(fs::exists(scratch / "r.json.journal"));
+  }
 }
 
 TEST_CASE("self.device.a-lost-gpu-keeps-the-report-and-passes-nothing") {
-  for (const auto& [mode, message] :
-       {std::pair("lost", "the kernel failed"), std::pair("hang", "did not finish in 3 s")}) {
-    const Report report = run_with_driver(mode);
-    CHECK(contains(report.results.at(0).findings.at(0).message, message));
-    CHECK(report.results.at(1).verdict == Verdict::not_run);
-    CHECK_FALSE(report.complete);
-  }
+  const ScratchDirectory scratch;
+  // Without a journal there is nothing for a new process to go on from.
+  fs::create_directory(scratch / "r.json.journal");
+  CHECK(run_with_driver("fault", scratch / "r.json").status == 1);
+  const Report report = read_report(scratch / "r.json");
+  CHECK(report.results.at(0).verdict == Verdict::fail);
+  CHECK(report.results.at(1).verdict == Verdict::not_run);
+  CHECK_FALSE(report.complete);
+}
+
+TEST_CASE("self.device.a-killed-run-resumes") {
+  const ScratchDirectory scratch;
+  const fs::path file = scratch / "r.json";
+  REQUIRE(run_with_driver("", scratch / "whole.json").status == 1);
+  REQUIRE(run_with_driver("killed", file).status > 128);
+  REQUIRE_FALSE(fs::exists(file));
+  const Finished other = run_with_driver("", file, {"--resume", "--seed", "2"});
+  CHECK(other.status == 2);
+  CHECK(contains(other.output, "cannot resume"));
+
+  const std::string journal = read_file(scratch / "r.json.journal", mebibyte);
+  CHECK(contains(run_with_driver("", file, {"--resume"}).output, "Resuming with 1 result finished"));
+  CHECK(read_report(file).results == read_report(scratch / "whole.json").results);
+
+  write_file(scratch / "r.json.journal", replace_all(journal, "\"fail\"", "\"pass\""));
+  CHECK(contains(run_with_driver("", file, {"--resume"}).output, "Resuming with 0 results finished"));
+  CHECK(read_report(file).results == read_report(scratch / "whole.json").results);
+}
+
+TEST_CASE("self.device.all-runs-everything-on-each-gpu") {
+  const ScratchDirectory scratch;
+  CHECK(run_with_driver("", scratch / "r.json", {"--device", "all"}).status == 1);
+  const Report report = read_report(scratch / "r.json");
+  CHECK(report.environment.gpus.size() == 2);
+  for (const char* device : {"0", "1"})
+    CHECK(std::ranges::count(report.results, device, &Result::device) == 4);
 }
 
 }  // namespace

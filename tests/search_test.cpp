@@ -5,7 +5,7 @@
 
 #include "harness/device/model/model.hpp"
 #include "harness/search/chains.hpp"
-#include "harness/search/grouping.hpp"
+#include "harness/search/reduce.hpp"
 #include "harness/toolchain/options.hpp"
 #include "tests/support/flawed_assembler.hpp"
 #include "tests/support/helpers.hpp"
@@ -42,7 +42,8 @@ TEST_CASE("self.search.chains-and-their-reductions-are-valid-and-repeatable") {
 
 TEST_CASE("self.search.surroundings-change-no-result") {
   std::vector<Program> programs;
-  for (const char* text : {"__byte_perm(a,b,c)", "__hlt.f16(a,b)", "__dadd_rn(a,__int2double_rn(b))", "__nv_bswap16(a)"}) {
+  for (const char* text :
+       {"__byte_perm(a,b,c)", "__hlt.f16(a,b)", "__dadd_rn(a,__int2double_rn(b))", "__nv_bswap16(a)"}) {
     const Program bare = program_of(text);
     for (const Surroundings each : unusual_surroundings) {
       if (each.suit(bare.inputs(), bare.results().front())) programs.emplace_back(bare.root(), each);
@@ -58,11 +59,16 @@ TEST_CASE("self.search.surroundings-change-no-result") {
 
 TEST_CASE("self.search.a-planted-miscompile-becomes-one-reduced-finding") {
   // A negation is lost where the next instruction is a maximum of it.
-  const auto device = flawed_assembler(R"(neg\.s32 (%\w+), ([^;]*;[^;]*?(?:\.reg [^;]*;[^;]*?)?max\.s32 %\w+, (?:%\w+, )?\1\b))", "mov.b32 $1, $2");
+  const auto device = flawed_assembler(
+      R"(neg\.s32 (%\w+), ([^;]*;[^;]*?(?:\.reg [^;]*;[^;]*?)?max\.s32 %\w+, (?:%\w+, )?\1\b))",
+      "mov.b32 $1, $2");
   Context context(suites::catalog());
   const std::vector<std::string> names{"neg.s32", "max.s32", "xor.b32", "add.u32", "popc.b32"};
-  const std::vector<Result> results =
-      search({suites::catalog().select(names, std::array{Path::inline_asm}), {observed_arch}, {nvrtc()}, std::chrono::seconds(1)}, *device, context);
+  const std::vector<Result> results = search({suites::catalog().select(names, std::array{Path::inline_asm}),
+                                              {observed_arch},
+                                              {nvrtc()},
+                                              std::chrono::seconds(1)},
+                                             *device, context);
   REQUIRE(results.size() == 2);
   CHECK(results[0].chains > results[1].chains);
   REQUIRE(results[1].verdict == Verdict::fail);
@@ -71,7 +77,8 @@ TEST_CASE("self.search.a-planted-miscompile-becomes-one-reduced-finding") {
   CHECK(finding.ops == std::vector<std::string>{"neg.s32", "max.s32"});
   CHECK(finding.stage == Stage::ptxas);
   CHECK(finding.count > 1);
-  CHECK(std::ranges::all_of(finding.operands, [](const Shown& each) { return each.meaning == "0" || each.meaning == "1"; }));
+  CHECK(std::ranges::all_of(finding.operands,
+                            [](const Shown& each) { return each.meaning == "0" || each.meaning == "1"; }));
 }
 
 TEST_CASE("self.search.the-stage-follows-the-evidence") {
@@ -93,7 +100,9 @@ TEST_CASE("self.search.the-stage-follows-the-evidence") {
 
 TEST_CASE("self.search.one-bad-sm-is-named") {
   // The model takes each block for an SM.
-  const auto device = flawed_assembler(R"(popc\.b32 (%\w+), %\w+;)", "$& { .reg .pred q; setp.eq.u32 q, %smid, 5; @q xor.b32 $1, $1, 1; }", Flawed::always);
+  const auto device =
+      flawed_assembler(R"(popc\.b32 (%\w+), %\w+;)",
+                       "$& { .reg .pred q; setp.eq.u32 q, %smid, 5; @q xor.b32 $1, $1, 1; }", Flawed::always);
   Context context(suites::catalog());
   const Finding finding = run_programs({program_of("popc.b32")}, *device, context).front().findings.at(0);
   CHECK(finding.stage == Stage::hardware);
@@ -103,10 +112,11 @@ TEST_CASE("self.search.one-bad-sm-is-named") {
 
 TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
   std::vector<Candidate> chains;
-  for (const char* text : {"lop3.or.b32(a,b,cvt.u32.s16(cvt.s8.s32(lop3.and.b32(c,d,b,0x41,e))),0x42,e)",
-                           "cnot.b64(cnot.b64(cvt.s64.u32(bfind.u64(brev.b64(a)))))",
-                           "shr.s16(cvt.rz.sat.f16.s64(cvt.s64.u32(cvt.u32.s16(cvt.sat.u8.u32(cnot.b32(a))))),cnot.b32(a))",
-                           "mad.lo.s64(and.b64(a,brev.b64(b)),c,0xffffffff)"})
+  for (const char* text :
+       {"lop3.or.b32(a,b,cvt.u32.s16(cvt.s8.s32(lop3.and.b32(c,d,b,0x41,e))),0x42,e)",
+        "cnot.b64(cnot.b64(cvt.s64.u32(bfind.u64(brev.b64(a)))))",
+        "shr.s16(cvt.rz.sat.f16.s64(cvt.s64.u32(cvt.u32.s16(cvt.sat.u8.u32(cnot.b32(a))))),cnot.b32(a))",
+        "mad.lo.s64(and.b64(a,brev.b64(b)),c,0xffffffff)"})
     chains.push_back({program_of(text), {}});
   const Toolchain toolchain = nvrtc();
   if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");

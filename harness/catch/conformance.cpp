@@ -11,6 +11,7 @@
 #include "harness/catch/hardware.hpp"
 #include "harness/flow/compilation.hpp"
 #include "harness/flow/run.hpp"
+#include "harness/flow/search.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/text.hpp"
 #include "harness/toolchain/options.hpp"
@@ -46,17 +47,8 @@ class FamilyTest final : public Catch::ITestInvoker {
     Context context(suites::catalog());
     configure(context);
     const std::vector<Arch> archs = device ? std::vector{device->info().arch.value()} : default_archs();
-    Plan plan = make_plan(suites::select_programs({&family_, 1}, {&path_, 1}), archs,
-                          make_toolchains({}, {&path_, 1}, context.build.cache));
-    Report report{{.command = device ? "run" : "compile"}};
-    if (device) {
-      if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
-      run_plan(plan, *device, context);
-    } else {
-      check_compilation(plan, context);
-    }
-
-    report.results = plan.results();
+    Report report{{.command = device ? "run" : "compile"}, results_of(device.get(), archs, context)};
+    if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
     report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     name_known_issues(report, context.known);
     std::cout << report_text(report);
@@ -68,6 +60,19 @@ class FamilyTest final : public Catch::ITestInvoker {
   }
 
  private:
+  std::vector<Result> results_of(Device* device, const std::vector<Arch>& archs, Context& context) const {
+    const std::vector<Toolchain> toolchains = make_toolchains({}, {&path_, 1}, context.build.cache);
+    if (family_ == chains_family)
+      return search({context.catalog.select({}, {&path_, 1}), archs, toolchains}, *device, context);
+    Plan plan = make_plan(suites::select_programs({&family_, 1}, {&path_, 1}), archs, toolchains);
+    if (device != nullptr) {
+      run_plan(plan, *device, context);
+    } else {
+      check_compilation(plan, context);
+    }
+    return plan.results();
+  }
+
   std::string family_;
   Path path_;
   bool on_hardware_;
@@ -77,9 +82,11 @@ class FamilyTest final : public Catch::ITestInvoker {
 void register_tests() {
   // Catch2 keeps only references to the names.
   static std::set<std::string> texts;
-  for (const auto& [family, path] : suites::families()) {
-    if (path == Path::ir) continue;
+  auto families = suites::families();
+  families.insert(families.end(), {{chains_family, Path::inline_asm}, {chains_family, Path::builtin}});
+  for (const auto& [family, path] : families) {
     for (const std::string kind : {"compile", "gpu"}) {
+      if (path == Path::ir || (family == chains_family && kind == "compile")) continue;
       const std::string& name =
           *texts.insert(kind + "." + std::string(family) + "." + std::string(name_of(path))).first;
       const std::string& tags = *texts.insert("[" + replace_all(name, ".", "][") + "]").first;

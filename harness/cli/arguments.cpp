@@ -38,6 +38,8 @@ class Options {
 
   Options& reports() {
     value("--json", to_.json, "FILE", "Write the report as JSON");
+    value("--junit", to_.junit, "FILE", "Write the report as JUnit XML");
+    value("--html", to_.html, "FILE", "Write the report as one web page");
     return flag("--strict", to_.strict, "Fail on known issues too");
   }
 
@@ -134,8 +136,11 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .patterns()
       .scope()
       .tier("full adds exhaustive and structured sweeps")
-      .device()
+      .device("A GPU's number, all to run on each, or model to evaluate the PTX on the CPU")
       .seed()
+      .value("--shard", a.shard, "I/N",
+             "Run the Ith of N parts of about equal cost; merge joins their reports")
+      .flag("--resume", a.resume, "Keep what an interrupted run with the same options had finished")
       .value("--bundle", a.bundle, "DIR", "Run the kernels of a bundle, and compile nothing")
       .value("--ledger", a.ledger, "FILE", "Use this ledger in place of the shipped one")
       .value("--save-ledger", a.save_ledger, "FILE",
@@ -165,6 +170,13 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .value("-o,--output", a.output, "DIR", "Where the folders go; repro by default")
       .known_issues()
       .tools();
+  command("diff", "Compare two reports; fails on a new failure or on lost coverage")
+      .words("REPORT", "Two JSON reports: the old one, then the new", 2, 2)
+      .value("--json", a.json, "FILE", "Write the differences as JSON");
+  command("merge", "Join the reports of a run's shards, or give one report in another form")
+      .words("REPORT", "JSON reports", 1)
+      .value("-o,--output", a.output, "FILE", "The same as --json")
+      .reports();
   command("list", "List ops: the name, then the CUDA names, separated by tabs")
       .patterns()
       .scope()
@@ -215,7 +227,7 @@ void declare_commands(CLI::App& app, Arguments& a) {
 }  // namespace
 
 std::optional<Arguments> parse_arguments(std::span<char* const> words) {
-  Arguments arguments;
+  Arguments arguments{.typed = {words.begin(), words.end()}};
   CLI::App app("A conformance suite for NVIDIA GPU numeric intrinsics.", "intrincheck");
   app.set_version_flag("--version", "intrincheck " INTRINCHECK_VERSION);
   app.footer("Exit status: 0 nothing new is wrong; 1 a failure; 2 bad usage or environment.");

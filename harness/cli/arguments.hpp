@@ -11,6 +11,8 @@ namespace intrincheck::cli {
 enum class Exit : std::uint8_t { ok = 0, failure = 1, error = 2 };
 
 struct Arguments {
+  /// All of it, to start again with.
+  std::vector<std::string> typed;
   std::string command;
   /// Patterns, or the command's other positional words.
   std::vector<std::string> words;
@@ -21,6 +23,8 @@ struct Arguments {
   std::string device = "0";
   std::uint64_t seed = 1;
   bool strict = false;
+  std::string shard = "1/1";
+  bool resume = false;
   std::vector<fs::path> known_issues;
   fs::path ledger;
   fs::path save_ledger;
@@ -30,6 +34,8 @@ struct Arguments {
   std::size_t jobs = 0;
 
   fs::path json;
+  fs::path junit;
+  fs::path html;
   fs::path output;
 
   int seconds = 60;

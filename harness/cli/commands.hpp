@@ -8,6 +8,8 @@ Exit run_command(const Arguments& arguments);
 Exit compile_command(const Arguments& arguments);
 Exit hunt_command(const Arguments& arguments);
 Exit repro_command(const Arguments& arguments);
+Exit diff_command(const Arguments& arguments);
+Exit merge_command(const Arguments& arguments);
 Exit record_command(const Arguments& arguments);
 Exit mutate_command(const Arguments& arguments);
 Exit ledger_command(const Arguments& arguments);

@@ -8,8 +8,8 @@
 
 #include "harness/device/gpu.hpp"
 #include "harness/device/model/model.hpp"
-#include "harness/flow/search.hpp"
 #include "harness/report/json.hpp"
+#include "harness/report/pages.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
@@ -53,7 +53,7 @@ std::optional<Arch> named_arch(const Arguments& arguments) {
 }
 
 void configure(Context& context, const Arguments& arguments) {
-  for (const fs::path& file : {arguments.json, arguments.save_ledger}) {
+  for (const fs::path& file : {arguments.json, arguments.junit, arguments.html, arguments.save_ledger}) {
     if (!file.empty()) check_writable(file);
   }
   if (arguments.jobs > 0) limit_threads(arguments.jobs);
@@ -98,11 +98,15 @@ std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<c
 }
 
 std::unique_ptr<Device> chosen_device(const Arguments& arguments) {
-  const std::string_view name = arguments.device;
+  return device_named(arguments.device, arguments);
+}
+
+std::unique_ptr<Device> device_named(std::string_view name, const Arguments& arguments) {
   if (name == "model") return open_model(suites::catalog());
   int ordinal = -1;
   if (std::from_chars(name.begin(), name.end(), ordinal).ptr != name.end() || ordinal < 0) {
-    throw UserError(fmt::format("--device takes a GPU's number or model, not '{}'", printable(name)));
+    throw UserError(
+        fmt::format("--device takes a GPU's number, model, or for run all, not '{}'", printable(name)));
   }
   return open_gpu(ordinal, std::chrono::seconds(arguments.time_limit));
 }
@@ -149,12 +153,16 @@ void print(std::string_view text) {
 Exit deliver(Report& report, const Arguments& arguments, const KnownIssues& known) {
   name_known_issues(report, known);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - process_start).count();
+  return publish(report, arguments);
+}
+
+Exit publish(const Report& report, const Arguments& arguments) {
   if (!arguments.json.empty()) write_file(arguments.json, to_json(report));
+  if (!arguments.junit.empty()) write_file(arguments.junit, to_junit(report, arguments.strict));
+  if (!arguments.html.empty())
+    write_file(arguments.html, to_html(report, arguments.strict, suites::catalog()));
   print(report_text(report));
-  const Summary summary = summarize(report.results);
-  return summary.failures() > 0 || !report.complete || (arguments.strict && !summary.known.empty())
-             ? Exit::failure
-             : Exit::ok;
+  return passes(report, arguments.strict) ? Exit::ok : Exit::failure;
 }
 
 }  // namespace intrincheck::cli

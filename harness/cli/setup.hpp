@@ -27,6 +27,7 @@ std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
                                          const Context& context);
 std::unique_ptr<Device> chosen_device(const Arguments& arguments);
+std::unique_ptr<Device> device_named(std::string_view name, const Arguments& arguments);
 /// The targets asked for, or else the device's own; the model's is sm_90.
 std::vector<Arch> archs_for(const Arguments& arguments, const DeviceInfo& device);
 
@@ -36,6 +37,8 @@ void describe_device(Environment& environment, const DeviceInfo& device);
 /// Writes to standard output. Throws UserError if that fails.
 void print(std::string_view text);
 /// Prints the report, writes the files asked for, and gives the exit status.
+Exit publish(const Report& report, const Arguments& arguments);
+/// Adds the time and the known issues' summaries first.
 Exit deliver(Report& report, const Arguments& arguments, const KnownIssues& known);
 
 }  // namespace intrincheck::cli

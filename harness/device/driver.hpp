@@ -32,7 +32,6 @@ class Driver {
   INTRINCHECK_DRIVER(device_name, cuDeviceGetName);
   INTRINCHECK_DRIVER(device_attribute, cuDeviceGetAttribute);
   INTRINCHECK_DRIVER(retain_context, cuDevicePrimaryCtxRetain);
-  INTRINCHECK_DRIVER(reset_context, cuDevicePrimaryCtxReset);
   INTRINCHECK_DRIVER(set_context, cuCtxSetCurrent);
   INTRINCHECK_DRIVER(load_module, cuModuleLoadDataEx);
   INTRINCHECK_DRIVER(unload_module, cuModuleUnload);

@@ -156,21 +156,12 @@ class Gpu final : public Device {
     check(result);
   }
 
+  /// After a fault the driver fails every call of this process, also for a new context.
   void check(CUresult result) {
     if (result == CUDA_SUCCESS) return;
-    start_afresh();
+    if (driver_.query_stream(nullptr) != CUDA_SUCCESS)
+      lost_ = "a kernel's fault has left the driver unusable";
     throw KernelFault("the kernel failed: " + driver_.describe(result));
-  }
-
-  /// A fault spoils the whole context. Its modules and memory go with it, and come back on demand.
-  void start_afresh() {
-    ++generation_;
-    inputs_ = outputs_ = digests_ = staged_buffer_ = {};
-    staged_is_current_ = false;
-    CUresult result = driver_.reset_context(device_);
-    if (result == CUDA_SUCCESS) result = driver_.retain_context(&context_, device_);
-    if (result != CUDA_SUCCESS)
-      lost_ = "the driver did not recover from a kernel's fault: " + driver_.describe(result);
   }
 
   const Driver& driver_ = Driver::get();
@@ -180,7 +171,6 @@ class Gpu final : public Device {
   CUcontext context_ = nullptr;
   mutable std::mutex mutex_;
   std::string lost_;
-  unsigned generation_ = 0;
   Buffer inputs_;
   Buffer outputs_;
   Buffer digests_;
@@ -199,7 +189,7 @@ class GpuModule final : public Module {
 
   ~GpuModule() override {
     const std::scoped_lock lock(gpu_.mutex_);
-    if (!is_loaded() || !gpu_.lost_.empty()) return;
+    if (module_ == nullptr || !gpu_.lost_.empty()) return;
     gpu_.driver_.set_context(gpu_.context_);
     gpu_.driver_.unload_module(module_);
   }
@@ -246,21 +236,17 @@ class GpuModule final : public Module {
     Fetched fetched{.digests = gpu_.download(gpu_.digests_, count, blocks.count)};
     lock.unlock();
     for (std::size_t piece = 0; piece < count; ++piece)
-      fetched.pieces.push_back(std::span(buffer).subspan(piece * rows, rows));
+      fetched.pieces.emplace_back(&buffer[piece * rows], rows);
     use(fetched);
   }
 
  private:
-  bool is_loaded() const { return module_ != nullptr && generation_ == gpu_.generation_; }
-
   CUfunction function(const std::string& name) {
     const Driver& driver = gpu_.driver_;
-    if (!is_loaded() && load_problem_.empty()) {
+    if (module_ == nullptr && load_problem_.empty()) {
       std::array<char, 1024> log{};
       std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
       std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
-      module_ = nullptr;
-      generation_ = gpu_.generation_;
       const CUresult result =
           driver.load_module(&module_, image_.c_str(), options.size(), options.data(), values.data());
       // These two say that the driver is too old for the toolchain, which is no kernel's fault.
@@ -302,7 +288,6 @@ class GpuModule final : public Module {
   Gpu& gpu_;
   std::string image_;
   CUmodule module_ = nullptr;
-  unsigned generation_ = 0;
   std::string load_problem_;
 };
 

@@ -98,9 +98,12 @@ std::string case_kernel(const Program& program, std::size_t position) {
   }
   if (drain == Drain::crowded) {
     text += fmt::format(
-        "  u32 more; asm volatile(\"{{ .reg .pred p, q; setp.ne.u32 p, %1, 0; setp.ne.u32 q, %2, 0; and.pred p, p, q; selp.u32 %0, 1, 0, p; \"\n"
-        "    \"setp.ne.u32 p, %0, 0; setp.lo.or.u32 p, %1, 7, p; selp.u32 %0, 1, 0, p; }}\" : \"=r\"(more) : \"r\"(i), \"r\"(n));\n"
-        "  out[{} * n + i] = more;\n", column);
+        "  u32 more; asm volatile(\"{{ .reg .pred p, q; setp.ne.u32 p, %1, 0; setp.ne.u32 q, %2, 0; and.pred "
+        "p, p, q; selp.u32 %0, 1, 0, p; \"\n"
+        "    \"setp.ne.u32 p, %0, 0; setp.lo.or.u32 p, %1, 7, p; selp.u32 %0, 1, 0, p; }}\" : \"=r\"(more) : "
+        "\"r\"(i), \"r\"(n));\n"
+        "  out[{} * n + i] = more;\n",
+        column);
   }
   if (drain == Drain::located)
     text +=

@@ -10,6 +10,8 @@ namespace intrincheck {
 
 enum class Tier : std::uint8_t { quick, full };
 
+struct Job;
+
 struct Context {
   explicit Context(const Catalog& ops) : catalog(ops) {}
 
@@ -23,6 +25,8 @@ struct Context {
   std::optional<fs::path> disassembler;
   /// Where progress goes, or null.
   std::FILE* progress = nullptr;
+  /// Called, from any thread, with each job that ran to its end.
+  std::function<void(const Job&)> finished;
 };
 
 }  // namespace intrincheck

@@ -33,7 +33,8 @@ class Inquiry {
 
   void add(const Failure& failure, const std::string& toolchain) {
     const auto& [program, hint] = failure.candidate;
-    const auto [entry, is_new] = by_outline_.try_emplace({program.path(), outline_of(program)}, suspects_.size());
+    const auto [entry, is_new] =
+        by_outline_.try_emplace({program.path(), outline_of(program)}, suspects_.size());
     const std::size_t first = entry->second;
     if (is_new) {
       const Program& kept = plan_.programs.emplace_back(program);
@@ -41,7 +42,8 @@ class Inquiry {
         if (each.compiles(program.path())) suspects_.push_back({&job_for(kept, each, hint)});
       }
     }
-    Suspect& own = *std::ranges::find(suspects_ | std::views::drop(first), toolchain, [](const Suspect& each) { return each.result().toolchain; });
+    Suspect& own = *std::ranges::find(suspects_ | std::views::drop(first), toolchain,
+                                      [](const Suspect& each) { return each.result().toolchain; });
     if (own.chains == 0 && !is_new) {
       own.job->done = true;
       own.job = &job_for(plan_.programs.emplace_back(program), *own.job->toolchain, hint);
@@ -57,7 +59,8 @@ class Inquiry {
     for (Suspect& each : suspects_) {
       const Program& program = *each.job->program;
       if (each.state != Trial::State::wrong || each.shows() || !program.surroundings().are_plain()) continue;
-      const Program& crowded = plan_.programs.emplace_back(program.root(), Surroundings{.drain = Drain::crowded});
+      const Program& crowded =
+          plan_.programs.emplace_back(program.root(), Surroundings{.drain = Drain::crowded});
       retried.emplace_back(&each, &job_for(crowded, *each.job->toolchain, each.job->hint));
     }
     run({.without_sweeps = true, .without_diagnosis = true});
@@ -65,7 +68,8 @@ class Inquiry {
       if (!job->result.findings.empty()) suspect->job = job;
     }
     for (const Suspect& each : suspects_) {
-      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported) record_unconfirmed(each);
+      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported)
+        record_unconfirmed(each);
     }
   }
 
@@ -74,7 +78,8 @@ class Inquiry {
     std::map<std::string, std::vector<const Suspect*>> known;
     for (const Suspect& each : suspects_) {
       if (is_failure(each.result().verdict)) fresh.push_back(&each);
-      if (each.result().verdict == Verdict::known) known[each.result().findings.front().known].push_back(&each);
+      if (each.result().verdict == Verdict::known)
+        known[each.result().findings.front().known].push_back(&each);
     }
     std::vector<std::vector<const Suspect*>> groups = grouped(fresh);
     for (auto& [id, members] : known) groups.push_back(std::move(members));
@@ -109,11 +114,16 @@ class Inquiry {
   void record_unconfirmed(const Suspect& suspect) const {
     Job& job = *suspect.job;
     const bool is_looped = suspect.state == Trial::State::looped;
-    std::string message = "it failed in the search, beside other programs, and not when it was compiled alone";
-    if (job.result.verdict == Verdict::not_run) message = "it failed in the search, and could not be run again";
-    if (is_looped) message = "beside other programs its machine code branches backward, into a loop that the PTX does not have; that kernel was not launched";
-    record_problem(job.result, *job.program, context_.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail,
-                   is_looped ? Stage::ptxas : Stage::undetermined, message);
+    std::string message =
+        "it failed in the search, beside other programs, and not when it was compiled alone";
+    if (job.result.verdict == Verdict::not_run)
+      message = "it failed in the search, and could not be run again";
+    if (is_looped)
+      message =
+          "beside other programs its machine code branches backward, into a loop that the PTX does not have; "
+          "that kernel was not launched";
+    record_problem(job.result, *job.program, context_.known.for_diagnostics(*job.program, setting_of(job)),
+                   Verdict::fail, is_looped ? Stage::ptxas : Stage::undetermined, message);
   }
 
   static std::vector<std::vector<const Suspect*>> grouped(const std::vector<const Suspect*>& suspects) {
@@ -137,35 +147,46 @@ class Inquiry {
     std::map<std::string, int> reach;
     for (const Suspect* each : group) ++reach[each->result().program];
     std::ranges::stable_sort(group, {}, [&](const Suspect* each) {
-      return std::tuple(each->result().findings.front().actual.bits.empty(), -reach.at(each->result().program),
-                        each->job->program->surroundings().drain == Drain::crowded, size_of(*each->job->program).front(), ~each->chains);
+      return std::tuple(each->result().findings.front().actual.bits.empty(),
+                        -reach.at(each->result().program),
+                        each->job->program->surroundings().drain == Drain::crowded,
+                        size_of(*each->job->program).front(), ~each->chains);
     });
     for (const Toolchain& toolchain : plan_.toolchains) {
       std::vector<const Suspect*> members;
-      std::ranges::copy_if(group, std::back_inserter(members), [&](const Suspect* each) { return each->job->toolchain == &toolchain; });
+      std::ranges::copy_if(group, std::back_inserter(members),
+                           [&](const Suspect* each) { return each->job->toolchain == &toolchain; });
       const Job& best = *(members.empty() ? group : members).front()->job;
       // A toolchain that shows it as another finding, known or new, is left to that one.
       const auto shows_otherwise = [&](const Suspect& each) {
-        return each.job->toolchain == &toolchain && each.result().program == best.result.program && each.shows();
+        return each.job->toolchain == &toolchain && each.result().program == best.result.program &&
+               each.shows();
       };
-      if (members.empty() && (!toolchain.compiles(best.program->path()) || std::ranges::any_of(suspects_, shows_otherwise))) continue;
+      if (members.empty() &&
+          (!toolchain.compiles(best.program->path()) || std::ranges::any_of(suspects_, shows_otherwise)))
+        continue;
       const bool is_settled = !members.empty() && best.result.counts.mismatched == 0;
-      summonses.push_back({is_settled ? &best : &job_for(*best.program, toolchain, best.hint), std::move(members)});
+      summonses.push_back(
+          {is_settled ? &best : &job_for(*best.program, toolchain, best.hint), std::move(members)});
     }
   }
 
   /// One result with one finding, which counts the chains and lists the other programs.
   static Result result_of(const Summons& summons) {
     // An unstable result may not have come again.
-    Result result = summons.job->result.findings.empty() && !summons.members.empty() ? summons.members.front()->result() : summons.job->result;
+    Result result = summons.job->result.findings.empty() && !summons.members.empty()
+                        ? summons.members.front()->result()
+                        : summons.job->result;
     result.spared.clear();
     if (result.findings.empty()) return result;
-    std::ranges::stable_partition(result.findings, [](const Finding& finding) { return finding.known.empty(); });
+    std::ranges::stable_partition(result.findings,
+                                  [](const Finding& finding) { return finding.known.empty(); });
     result.findings.resize(1);
     Finding& finding = result.findings.front();
     for (const Suspect* member : summons.members) {
       result.chains += member->chains;
-      if (member != summons.members.front() && finding.variants.size() < variant_limit) finding.variants.push_back(member->result().program);
+      if (member != summons.members.front() && finding.variants.size() < variant_limit)
+        finding.variants.push_back(member->result().program);
     }
     finding.count = result.chains;
     return result;
@@ -182,7 +203,8 @@ class Inquiry {
 
 }  // namespace
 
-std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch, const std::vector<Toolchain>& toolchains, Device& device,
+std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch,
+                                   const std::vector<Toolchain>& toolchains, Device& device,
                                    Context& context) {
   Inquiry inquiry(arch, toolchains, device, context);
   for (const Sighting& each : sightings) inquiry.add(each.failure, each.toolchain);

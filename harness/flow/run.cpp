@@ -97,6 +97,10 @@ class Runner {
     std::ranges::copy_if(batch.jobs, std::back_inserter(open),
                          [](const Job* job) { return job != nullptr && !job->done; });
     if (open.empty()) return;
+    if (device_.is_lost()) {
+      for (Job* job : open) job->result.note = "the GPU was lost before its turn";
+      return;
+    }
     const Compiled compiled = compile_batch(batch, context_);
     for (Job* job : open) {
       if (!job->done) continue;
@@ -140,7 +144,8 @@ class Runner {
       if (program.op().reports_fusion) job.result.note = fusion_of(program, inputs, actual);
       const IssueList& issues = sweep.kernel.issues;
       const Judge judge(program, issues, notes_drift);
-      Tally tally = judge.judge(inputs, rows_of(actual), hooks_.without_diagnosis ? fastest_engine() : Engine::multiprecision);
+      Tally tally = judge.judge(inputs, rows_of(actual),
+                                hooks_.without_diagnosis ? fastest_engine() : Engine::multiprecision);
       if (!hooks_.without_diagnosis && !job.hint.empty() && !tally.wrong.empty())
         tally.wrong = {diagnosis->simplified(program, position, judge, tally.wrong.front())};
       record(job.result, program, issues, tally);
@@ -154,7 +159,7 @@ class Runner {
                             (program.approximation() == nullptr ? 0 : job.result.counts.checked / 4);
     if (!ran || !has_sweep || !sweeps_wanted() || !program.is_plain() || program.inputs().empty() ||
         is_settled) {
-      job.done = true;
+      finish(job, context_);
       return;
     }
     const std::scoped_lock lock(mutex_);

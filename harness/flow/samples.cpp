@@ -66,7 +66,7 @@ void run_samples(std::vector<PendingSweep>& pending, const Context& context) {
       record(job.result, *job.program, member.loaded.kernel.issues, member.tally);
       name_stage(job.result, member.loaded, member.tally);
       if (member.problem) attempt(job, context, [&] { std::rethrow_exception(member.problem); });
-      job.done = true;
+      finish(job, context);
     }
   }
 }

@@ -28,7 +28,7 @@ class PathSearch {
 
   Path path() const { return result_.path; }
 
-  void try_tier(Tier tier, std::FILE* stream) {
+  void try_tier(Tier tier, Shard shard, std::FILE* stream) {
     std::vector<Program> programs;
     const auto add = [&](std::vector<Program> more, std::size_t most) {
       for (std::size_t i = 0; i < std::min(most, more.size()); ++i)
@@ -41,6 +41,9 @@ class PathSearch {
     if (is_full) add(all_pairs(vocabulary_, fixed_seed), SIZE_MAX);
     for (std::size_t i = 0; i < (is_packed ? 8192 : 512); ++i)
       programs.push_back(random_chain(vocabulary_, fixed_seed, i));
+
+    std::size_t position = 0;
+    std::erase_if(programs, [&](const Program&) { return position++ % shard.count != shard.number - 1; });
 
     constexpr std::size_t at_once = 32768;
     Progress progress(stream, fmt::format("{} chains", name_of(path())), programs.size());
@@ -72,7 +75,8 @@ class PathSearch {
 
   void reduce_failures(std::FILE* progress) {
     std::ranges::sort(fresh_, {}, [](const Failure& failure) { return failure.candidate.program.text(); });
-    std::ranges::move(reduce(std::exchange(fresh_, {}), screen_, vocabulary_, progress), std::back_inserter(reduced_));
+    std::ranges::move(reduce(std::exchange(fresh_, {}), screen_, vocabulary_, progress),
+                      std::back_inserter(reduced_));
   }
 
   std::vector<Failure> take_failures() { return std::move(reduced_); }
@@ -159,50 +163,56 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
   }
 }
 
-}  // namespace
-
-std::vector<Result> search(const SearchScope& scope, Device& device, Context& context) {
+/// Adds a result for each path, and returns what failed.
+std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const SearchScope& scope,
+                                  Device& device, const Context& context, std::vector<Result>& results) {
   const DeviceInfo& info = device.info();
   // A hunt's modules never come again.
   BuildSettings settings = context.build;
   if (scope.duration) settings.cache = {};
+  const Screen screen(device, toolchain, arch, settings);
+  const std::string label = label_for(toolchain, arch);
+  const std::string name(chains_family);
+  std::deque<PathSearch> searches;
+  for (const Path path : all_paths()) {
+    // On the model, inline PTX would only be compared with itself.
+    if (!toolchain.compiles(path) || (path == Path::inline_asm && !info.is_hardware())) continue;
+    const Setting setting = setting_on(info, {.path = path, .target = arch, .toolchain = &toolchain});
+    std::vector<const Op*> ops = usable_ops(scope, setting, context.known);
+    if (ops.empty()) continue;
+    searches.emplace_back(screen, std::move(ops),
+                          Result{.op = name,
+                                 .program = name,
+                                 .family = name,
+                                 .path = path,
+                                 .arch = name_of(arch),
+                                 .toolchain = label,
+                                 .execution = execution_of(setting)});
+  }
+  if (scope.duration && !searches.empty())
+    hunt(searches, Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains),
+         device, context);
+  std::vector<Sighting> sightings;
+  for (PathSearch& each : searches) {
+    if (!scope.duration) each.try_tier(context.tier, scope.shard, context.progress);
+    each.reduce_failures(context.progress);
+    for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), label});
+    results.push_back(each.result());
+  }
+  return sightings;
+}
+
+}  // namespace
+
+std::vector<Result> search(const SearchScope& scope, Device& device, Context& context) {
   std::vector<Result> results;
   for (const Arch arch : scope.archs) {
-    if (info.arch && arch > *info.arch) continue;
+    if (arch > device.info().arch.value_or(arch)) continue;
     std::vector<Sighting> sightings;
-    for (const Toolchain& toolchain : scope.toolchains) {
-      const Screen screen(device, toolchain, arch, settings);
-      std::deque<PathSearch> searches;
-      for (const Path path : all_paths()) {
-        // On the model, inline PTX would only be compared with itself.
-        if (!toolchain.compiles(path) || (path == Path::inline_asm && !info.is_hardware())) continue;
-        const Setting setting = setting_on(info, {.path = path, .target = arch, .toolchain = &toolchain});
-        std::vector<const Op*> ops = usable_ops(scope, setting, context.known);
-        if (ops.empty()) continue;
-        const std::string name(chains_family);
-        searches.emplace_back(screen, std::move(ops),
-                              Result{.op = name,
-                                     .program = name,
-                                     .family = name,
-                                     .path = path,
-                                     .arch = name_of(arch),
-                                     .toolchain = label_for(toolchain, arch),
-                                     .execution = execution_of(setting)});
-      }
-      if (scope.duration && !searches.empty())
-        hunt(searches,
-             Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains),
-             device, context);
-      for (PathSearch& each : searches) {
-        if (!scope.duration) each.try_tier(context.tier, context.progress);
-        each.reduce_failures(context.progress);
-        for (Failure& failure : each.take_failures())
-          sightings.push_back({std::move(failure), label_for(toolchain, arch)});
-        results.push_back(each.result());
-      }
-    }
-    for (Result& defect :
-         report_defects(sightings, arch, scope.toolchains, device, context)) {
+    for (const Toolchain& toolchain : scope.toolchains)
+      std::ranges::move(search_with(toolchain, arch, scope, device, context, results),
+                        std::back_inserter(sightings));
+    for (Result& defect : report_defects(sightings, arch, scope.toolchains, device, context)) {
       defect.family = chains_family;
       results.push_back(std::move(defect));
     }

@@ -7,9 +7,6 @@
 
 namespace intrincheck {
 
-/// The name of the search, as a pattern and as a family in reports.
-inline constexpr std::string_view chains_family = "chains";
-
 struct SearchScope {
   /// What chains may be made of.
   std::vector<const Op*> ops;
@@ -17,6 +14,8 @@ struct SearchScope {
   std::vector<Toolchain> toolchains;
   /// How long to draw chains from the context's seed. Without it, the tier's fixed selection is tried.
   std::optional<std::chrono::seconds> duration;
+  /// The part of that selection to try.
+  Shard shard;
 };
 
 /// A result for the chains of each path, target and toolchain, and one for each defect and toolchain.

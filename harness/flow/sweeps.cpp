@@ -95,6 +95,11 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
   return false;
 }
 
+void finish(Job& job, const Context& context) {
+  job.done = true;
+  if (context.finished) context.finished(job);
+}
+
 void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context) {
   if (sweeps.empty()) return;
   // Neighbours in the tables share most of their work.
@@ -123,7 +128,7 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
                        record_sweep(sweep, judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs),
                                     device.info(), context.ledger);
                      });
-                     sweep.job->done = true;
+                     finish(*sweep.job, context);
                      progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
                    });
                  });

@@ -22,6 +22,8 @@ void name_stage(Result& result, const PendingSweep& loaded, const Tally& tally);
 /// false.
 bool attempt(Job& job, const Context& context, const std::function<void()>& action);
 
+void finish(Job& job, const Context& context);
+
 void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& context);
 
 /// The sweeps that a ledger for these programs holds: each as documented, and each with its known issues.

@@ -53,12 +53,15 @@ Outcomes evaluated(const KnownIssue& issue, const Expression& expression, const 
   return outcomes_of(expression, inputs);
 }
 
-Term holds_within(const KnownIssue& issue, const Expression& expression, const Program& program, const Terms& inputs) {
+Term holds_within(const KnownIssue& issue, const Expression& expression, const Program& program,
+                  const Terms& inputs) {
   Term holds = 0;
-  for (const Expression& argument : expression.arguments) holds = holds | holds_within(issue, argument, program, inputs);
+  for (const Expression& argument : expression.arguments)
+    holds = holds | holds_within(issue, argument, program, inputs);
   if (!expression.is_call() || !glob_matches(issue.operands_of, expression.op->id)) return holds;
   Terms operands;
-  for (const Expression& argument : expression.arguments) operands.push_back(outcomes_of(argument, inputs).front().value);
+  for (const Expression& argument : expression.arguments)
+    operands.push_back(outcomes_of(argument, inputs).front().value);
   return holds | (evaluated(issue, *issue.when, program, operands).front().value != 0);
 }
 
@@ -91,7 +94,8 @@ bool KnownIssue::covers(const Program& program, const Setting& setting) const {
 
 Term KnownIssue::condition(const Program& program, const Terms& inputs) const {
   if (!when) return 1;
-  return operands_of.empty() ? evaluated(*this, *when, program, inputs).front().value != 0 : holds_within(*this, program.root(), program, inputs);
+  return operands_of.empty() ? evaluated(*this, *when, program, inputs).front().value != 0
+                             : holds_within(*this, program.root(), program, inputs);
 }
 
 Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const {

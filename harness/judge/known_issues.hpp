@@ -68,6 +68,8 @@ class KnownIssues {
   void add_file(const fs::path& file, const Catalog& catalog);
 
   const std::deque<KnownIssue>& all() const { return issues_; }
+  /// Differs between any two sets of files that differ.
+  const std::string& fingerprint() const { return fingerprint_; }
   /// The entries about wrong results that cover a program.
   IssueList for_results(const Program& program, const Setting& setting) const;
   /// The entries about other failures that cover a program.
@@ -77,6 +79,7 @@ class KnownIssues {
   IssueList matching(const Program& program, const Setting& setting, bool with_diagnostic) const;
 
   std::deque<KnownIssue> issues_;
+  std::string fingerprint_;
 };
 
 }  // namespace intrincheck

@@ -1,6 +1,7 @@
 // Reading a file of known issues.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,15 +9,16 @@
 
 #include "harness/judge/known_issues.hpp"
 #include "harness/support/error.hpp"
+#include "harness/support/hash.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
 namespace {
 
 constexpr std::int64_t format_version = 1;
-constexpr std::array<std::string_view, 13> keys{"id",       "summary", "evidence",   "stage",
-                                                "programs", "paths",   "archs",      "versions",
-                                                "when",     "gives",   "diagnostic", "max_error", "operands_of"};
+constexpr std::array<std::string_view, 13> keys{"id",         "summary",   "evidence",   "stage", "programs",
+                                                "paths",      "archs",     "versions",   "when",  "gives",
+                                                "diagnostic", "max_error", "operands_of"};
 
 class Entry {
  public:
@@ -101,7 +103,8 @@ class Entry {
       issue.gives = parse_expression(gives, catalog_, paths);
     if (!table_.contains("max_error")) return;
     const double limit = table_["max_error"].value_or(0.0);
-    if (!(limit > 0 && limit < 1e38)) throw UserError("max_error must be a positive number, without quotes");
+    if (std::isnan(limit) || limit <= 0 || limit >= 1e38)
+      throw UserError("max_error must be a positive number, without quotes");
     issue.max_error = static_cast<float>(limit);
     issue.gives_anything = true;
   }
@@ -127,6 +130,7 @@ void KnownIssues::add_file(const fs::path& file, const Catalog& catalog) {
 
 void KnownIssues::add(std::string_view text, std::string_view origin, const Catalog& catalog) {
   const toml::table file = parse_toml(text, origin);
+  fingerprint_ += hash_text(text);
   const auto fail = [&](const toml::node& at, std::string_view why) {
     throw UserError(fmt::format("{}, line {}: {}", printable(origin), at.source().begin.line, why));
   };

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::array<std::string_view, 4> feed_names{"loads", "vector-load", "parameters", "constant-memory"};
 constexpr std::array<std::string_view, 8> drain_names{"store", "byte-stores", "half-stores", "vector-store",
-                                                      "call",  "branch", "crowded", "located"};
+                                                      "call",  "branch",      "crowded",     "located"};
 constexpr std::size_t max_fed_inputs = 4;
 
 }  // namespace

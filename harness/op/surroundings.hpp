@@ -23,7 +23,8 @@ enum class Drain : std::uint8_t {
   vector,   ///< One store of a vector of its parts.
   call,     ///< An argument of a function that stores it.
   branch,   ///< Branches on its being zero or negative, each with a store of its own.
-  crowded,  ///< A store, and unrelated logic for a last column. Some passes run only where there is more to do.
+  crowded,  ///< A store, and unrelated logic for a last column. Some passes run only where there is more to
+            ///< do.
   located,  ///< A store, and the number of the SM in a last column.
 };
 

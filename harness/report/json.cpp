@@ -53,6 +53,7 @@ void result_fields(auto io, auto& result) {
   io.extra("program", result.program);
   io.extra("family", result.family);
   io.extra("toolchain", result.toolchain);
+  io.extra("device", result.device);
   io.extra("execution", result.execution);
   io.extra("chains", result.chains);
   io.extra("note", result.note);
@@ -98,6 +99,9 @@ void environment_fields(auto io, auto& environment) {
   io.field("patterns", environment.patterns);
   io.field("tier", environment.tier);
   io.field("seed", environment.seed);
+  io.extra("shard", environment.shard.number);
+  io.extra("shards", environment.shard.count);
+  io.extra("plan", environment.plan);
 }
 
 Json json_of(const Finding& finding) {
@@ -171,6 +175,26 @@ Json json_of(const Environment& environment) {
 }
 
 }  // namespace
+
+std::string to_json(std::span<const Result> results) {
+  Json all = Json::array();
+  for (const Result& result : results) {
+    Json& json = all.emplace_back(json_of(result));
+    json["rule"] = result.rule;
+    json["findings"] = Json::array();
+    for (const Finding& finding : result.findings) json["findings"].push_back(json_of(finding));
+  }
+  return compact(all);
+}
+
+std::vector<Result> parse_results(std::string_view text) {
+  std::vector<Result> results;
+  for (const Json& json : parse_json(text, "a list of results")) {
+    results.push_back(result_from(json));
+    for (const Json& finding : json.at("findings")) results.back().findings.push_back(finding_from(finding));
+  }
+  return results;
+}
 
 std::string to_json(const Report& report) {
   Json results = Json::array();

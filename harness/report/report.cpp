@@ -11,6 +11,11 @@ std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+std::string key_of(const Result& result) {
+  return result.program + " " + std::string(name_of(result.path)) + " " + result.arch + " " +
+         result.toolchain + " " + result.device;
+}
+
 Summary summarize(std::span<const Result> results) {
   Summary summary;
   std::set<std::string> spared;
@@ -27,6 +32,11 @@ Summary summarize(std::span<const Result> results) {
   std::ranges::copy_if(spared, std::back_inserter(summary.stopped_failing),
                        [&](const std::string& id) { return !summary.known.contains(id); });
   return summary;
+}
+
+bool passes(const Report& report, bool strict) {
+  const Summary summary = summarize(report.results);
+  return summary.failures() == 0 && report.complete && (!strict || summary.known.empty());
 }
 
 std::map<const Result*, Reach> reach_of(std::span<const Result> results) {

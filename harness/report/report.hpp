@@ -73,6 +73,8 @@ struct Result {
   /// Empty for recorded results of no stated architecture.
   std::string arch;
   std::string toolchain;
+  /// The GPU's number, where a run used several.
+  std::string device;
   /// How it ran: "native", "jit", "model", "recorded", or empty if it did not.
   std::string execution;
   Verdict verdict = Verdict::not_run;
@@ -107,6 +109,14 @@ struct GpuRecord {
   friend bool operator==(const GpuRecord&, const GpuRecord&) = default;
 };
 
+/// One of `count` parts of a run, counted from 1.
+struct Shard {
+  std::size_t number = 1;
+  std::size_t count = 1;
+
+  friend bool operator==(const Shard&, const Shard&) = default;
+};
+
 struct Environment {
   std::string suite_version;
   std::string command;
@@ -120,6 +130,9 @@ struct Environment {
   std::vector<std::string> patterns;
   std::string tier;
   std::uint64_t seed = 0;
+  Shard shard;
+  /// A hash of all that the whole run does, by which its shards and its journal know each other.
+  std::string plan;
 
   friend bool operator==(const Environment&, const Environment&) = default;
 };
@@ -133,6 +146,13 @@ struct Report {
   bool complete = true;
   double seconds = 0;
 };
+
+/// The name of the search, as a pattern, and in reports as a family and as the program that stands for all
+/// chains.
+inline constexpr std::string_view chains_family = "chains";
+
+/// What tells a result from the others of its report.
+std::string key_of(const Result& result);
 
 struct Summary {
   Counts counts;
@@ -148,6 +168,9 @@ struct Summary {
 };
 
 Summary summarize(std::span<const Result> results);
+
+/// Whether the run is whole and nothing new is wrong; with `strict`, nothing at all.
+bool passes(const Report& report, bool strict);
 
 /// Which of a report's toolchains a result's defect shows with, and which not.
 struct Reach {

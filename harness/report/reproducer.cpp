@@ -107,8 +107,9 @@ std::string main_function(const Program& program, const Finding& finding) {
       "  if (cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost) || cudaGetLastError()) return 2;\n"
       "  printf(\"want {}, got{}\\n\"{});\n"
       "  return {};\n}}\n",
-      input_lines(program, inputs), (same.size() + (program.surroundings().adds_column() ? 1 : 0)) * program.op().threads, launch_lines(program),
-      replace_all(joined(allowed.allowed).bits, "%", "%%"),
+      input_lines(program, inputs),
+      (same.size() + (program.surroundings().adds_column() ? 1 : 0)) * program.op().threads,
+      launch_lines(program), replace_all(joined(allowed.allowed).bits, "%", "%%"),
       fmt::join(std::vector<std::string_view>(same.size(), " %#llx"), ""), show, fmt::join(faults, " || "));
 }
 

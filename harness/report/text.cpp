@@ -18,19 +18,6 @@ constexpr std::size_t failure_limit = 40;
 constexpr std::size_t listing_limit = 24;
 constexpr std::size_t drift_limit = 5;
 
-std::string label(const Result& result) {
-  std::string verdict(name_of(result.verdict));
-  if (is_failure(result.verdict))
-    std::ranges::transform(verdict, verdict.begin(),
-                           [](char c) { return static_cast<char>(std::toupper(c)); });
-  const bool is_expression = contains(result.program, "(");
-  std::string text =
-      fmt::format("{}  {}  {}", verdict, is_expression ? result.program : result.op, name_of(result.path));
-  if (!is_expression && result.program != result.op) text += fmt::format(" ({})", result.program);
-  for (const std::string& part : {result.arch, result.toolchain}) text += part.empty() ? "" : "  " + part;
-  return text;
-}
-
 std::string tally_text(const Result& result) {
   const Counts& counts = result.counts;
   if (counts.mismatched > 0)
@@ -67,15 +54,6 @@ std::string reach_text(const Reach& reach) {
   return fmt::format("  affected: {}\n", fmt::join(reach.affected, "; ")) +
          (reach.unaffected.empty() ? ""
                                    : fmt::format("  not affected: {}\n", fmt::join(reach.unaffected, "; ")));
-}
-
-std::string again(const Result& result, const Environment& environment) {
-  std::string command =
-      fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run",
-                  shell_quoted(result.program), name_of(result.path));
-  if (!result.arch.empty()) command += " --arch " + result.arch;
-  for (const std::string& flag : environment.flags) command += " " + shell_quoted(flag);
-  return command;
 }
 
 std::string family_table(const std::vector<Result>& results) {
@@ -145,7 +123,32 @@ std::string known_text(const Report& report, const Summary& summary) {
   return text;
 }
 
-/// What a reader could wrongly assume was covered.
+}  // namespace
+
+std::string label_of(const Result& result) {
+  std::string verdict(name_of(result.verdict));
+  if (is_failure(result.verdict))
+    std::ranges::transform(verdict, verdict.begin(),
+                           [](char c) { return static_cast<char>(std::toupper(c)); });
+  const bool is_expression = contains(result.program, "(");
+  std::string text =
+      fmt::format("{}  {}  {}", verdict, is_expression ? result.program : result.op, name_of(result.path));
+  if (!is_expression && result.program != result.op) text += fmt::format(" ({})", result.program);
+  for (const std::string& part :
+       {result.arch, result.toolchain, result.device.empty() ? "" : "GPU " + result.device})
+    text += part.empty() ? "" : "  " + part;
+  return text;
+}
+
+std::string again(const Result& result, const Environment& environment) {
+  std::string command =
+      fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run",
+                  shell_quoted(result.program), name_of(result.path));
+  if (!result.arch.empty()) command += " --arch " + result.arch;
+  for (const std::string& flag : environment.flags) command += " " + shell_quoted(flag);
+  return command;
+}
+
 std::string caveats(const Report& report, const Summary& summary) {
   std::set<std::string> through_jit;
   std::set<std::string> unconfirmed;
@@ -171,14 +174,14 @@ std::string caveats(const Report& report, const Summary& summary) {
   return text;
 }
 
-}  // namespace
-
 std::string heading_text(const Environment& environment) {
   std::vector<std::string> parts;
   parts.reserve(environment.gpus.size());
   for (const GpuRecord& gpu : environment.gpus) parts.push_back(fmt::format("{} ({})", gpu.name, gpu.arch));
   if (!environment.gpus.empty()) parts.push_back("driver " + environment.driver);
   parts.insert(parts.end(), environment.tools.begin(), environment.tools.end());
+  if (environment.shard.count > 1)
+    parts.push_back(fmt::format("shard {} of {}", environment.shard.number, environment.shard.count));
   if (!environment.tier.empty())
     parts.push_back(fmt::format("{} tier, seed {}", environment.tier, environment.seed));
 
@@ -188,7 +191,7 @@ std::string heading_text(const Environment& environment) {
 
 std::string result_text(const Result& result, const Environment& environment) {
   const std::string tally = tally_text(result);
-  std::string text = label(result) + (tally.empty() ? "" : "   " + tally) + "\n";
+  std::string text = label_of(result) + (tally.empty() ? "" : "   " + tally) + "\n";
   if (result.accuracy) text += "  " + accuracy_text(*result.accuracy) + "\n";
   Stage stage = Stage::undetermined;
   std::string evidence;
@@ -216,6 +219,13 @@ std::string accuracy_text(const Accuracy& accuracy) {
              : fmt::format("worst error {} at {}; {}", accuracy.worst, fmt::join(accuracy.at, ", "), bound);
 }
 
+std::string counts_text(const Counts& counts) {
+  if (counts.checked + counts.unjudged == 0) return "";
+  return fmt::format("{} checked, {} wrong, {} wrong as known, {} unjudged, {} drifted\n",
+                     counted(counts.checked, "case"), with_commas(counts.mismatched),
+                     with_commas(counts.known), with_commas(counts.unjudged), with_commas(counts.drifted));
+}
+
 std::string verdict_line(const Summary& summary) {
   return fmt::format("{}, {}", counted(summary.failures(), "new failure"),
                      counted(summary.known.size(), "known defect"));
@@ -229,11 +239,7 @@ std::string report_text(const Report& report) {
     if (!part.empty()) text += "\n" + part;
   }
   text += "\n" + caveats(report, summary);
-  if (const Counts& counts = summary.counts; counts.checked + counts.unjudged > 0) {
-    text += fmt::format("{} checked, {} wrong, {} wrong as known, {} unjudged, {} drifted\n",
-                        counted(counts.checked, "case"), with_commas(counts.mismatched),
-                        with_commas(counts.known), with_commas(counts.unjudged), with_commas(counts.drifted));
-  }
+  text += counts_text(summary.counts);
   return text + fmt::format("{} ({:.1f} s)\n", verdict_line(summary), report.seconds);
 }
 

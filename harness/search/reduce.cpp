@@ -48,7 +48,7 @@ Expression replaced_everywhere(Expression root, const Place& old, const Expressi
     Expression& argument = root.arguments[i];
     if (std::cmp_equal(i, root.op->immediate)) continue;
     const bool is_old = argument == *old.value && root.op->operands[i].width == old.type.width;
-    argument = is_old ? value : replaced_everywhere(std::move(argument), old, value);
+    argument = is_old ? value : replaced_everywhere(argument, old, value);
   }
   return root;
 }
@@ -101,7 +101,8 @@ class Steps {
   /// A call with an input in place of each call below it.
   Expression cut_off(Expression call) {
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-      if (call.arguments[i].is_call()) call.arguments[i] = input_for({{}, &call.arguments[i], call.op->operands[i]});
+      if (call.arguments[i].is_call())
+        call.arguments[i] = input_for({{}, &call.arguments[i], call.op->operands[i]});
     }
     return call;
   }
@@ -110,7 +111,8 @@ class Steps {
     const Expression alone = cut_off(call);
     offer(alone, surroundings);
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-      if (call.arguments[i].is_call()) offer(replaced_at(alone, {i}, cut_off(call.arguments[i])), surroundings);
+      if (call.arguments[i].is_call())
+        offer(replaced_at(alone, {i}, cut_off(call.arguments[i])), surroundings);
     }
   }
 
@@ -169,10 +171,9 @@ class Steps {
   std::vector<Candidate> found_;
 };
 
-void add_to(std::map<std::string, Failure>& failures, const std::string& key, Failure failure) {
-  const std::uint64_t count = failure.count;
-  const auto [entry, is_new] = failures.try_emplace(key, std::move(failure));
-  if (!is_new) entry->second.count += count;
+void add_to(std::map<std::string, Failure>& failures, const std::string& key, const Failure& failure) {
+  const auto [entry, is_new] = failures.try_emplace(key, failure);
+  if (!is_new) entry->second.count += failure.count;
 }
 
 /// The trials of all rounds. A step that was right on other inputs is tried again with each new hint.
@@ -200,7 +201,8 @@ class Memo {
     std::vector<Trial> trials = screen_.try_all(fresh);
     for (std::size_t i = 0; i < fresh.size(); ++i) {
       if (trials[i].failed())
-        add_to(failed_, fresh[i].program.text(), {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
+        add_to(failed_, fresh[i].program.text(),
+               {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
     }
   }
 
@@ -241,7 +243,8 @@ std::string outline_of(const Program& program) {
   return text;
 }
 
-std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary, std::FILE* progress) {
+std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary,
+                            std::FILE* progress) {
   Progress shown(progress, "reducing", failures.size());
   Memo memo(screen);
   std::map<std::string, Failure> finished;
@@ -261,7 +264,7 @@ std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
       if (smaller != nullptr) failures[i].candidate = *smaller;
       const std::string outline = outline_of(failures[i].candidate.program);
       const bool is_finished = (smaller == nullptr && !is_first) || finished.contains(outline);
-      add_to(is_finished ? finished : next, outline, std::move(failures[i]));
+      add_to(is_finished ? finished : next, outline, failures[i]);
     }
     shown.advance(failures.size() - next.size());
     failures.clear();

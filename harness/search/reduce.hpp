@@ -29,8 +29,9 @@ std::vector<Candidate> pieces_of(const Candidate& candidate, const Vocabulary& v
 /// Every program that is one step smaller, each with the inputs that keep the values of the hint's case.
 std::vector<Candidate> smaller_than(const Candidate& candidate, const Vocabulary& vocabulary);
 
-/// Reduces them all together, a step a round, until no step fails in the same way. Those with one outline become one.
-std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
-                            const Vocabulary& vocabulary, std::FILE* progress);
+/// Reduces them all together, a step a round, until no step fails in the same way. Those with one outline
+/// become one.
+std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary,
+                            std::FILE* progress);
 
 }  // namespace intrincheck

@@ -97,11 +97,13 @@ void Screen::try_module(std::vector<Entry> entries, bool is_packed) const {
 }
 
 void Screen::try_unit(const Unit& unit, std::span<const Entry> entries, bool is_packed) const {
-  const std::unique_ptr<Module> module = device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
+  const std::unique_ptr<Module> module =
+      device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
   const std::size_t step = is_packed ? pack_size : 1;
   for (std::size_t first = 0; first < unit.members.size(); first += step) {
     std::vector<Entry> members;
-    for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m) members.push_back(entries[unit.members[m]]);
+    for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m)
+      members.push_back(entries[unit.members[m]]);
     const auto [candidate, trial] = members.front();
     try {
       if (!is_packed) {
@@ -125,7 +127,8 @@ void Screen::try_apart(std::span<const Entry> entries) const {
   for (const Entry& entry : entries) programs.push_back(&entry.candidate->program);
   std::vector<Trial*> branching;
   bool has_own_loop = false;
-  for (const Unit& unit : compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_).units) {
+  for (const Unit& unit :
+       compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_).units) {
     try_unit(unit, entries, false);
     for (std::size_t position = 0; position < unit.members.size(); ++position) {
       const Branches own = branches_of(unit.cubin, kernel_name(position));
@@ -134,7 +137,8 @@ void Screen::try_apart(std::span<const Entry> entries) const {
     }
   }
   // With several that branch, there is no telling whose branch went astray.
-  if (!has_own_loop && branching.size() == 1 && !branching.front()->failed()) branching.front()->state = Trial::State::looped;
+  if (!has_own_loop && branching.size() == 1 && !branching.front()->failed())
+    branching.front()->state = Trial::State::looped;
 }
 
 void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {

@@ -1,5 +1,6 @@
 #include "harness/support/process.hpp"
 
+#include <cstdlib>
 #include <map>
 
 #include <reproc++/drain.hpp>
@@ -38,6 +39,13 @@ Finished run_process(const Command& command, std::chrono::seconds limit, const f
     finished.status = process.stop({{reproc::stop::kill, reproc::infinite}, {}, {}}).first;
   }
   return finished;
+}
+
+void replace_process(Command words, const char* variable, const std::string& value) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  if (setenv(variable, value.c_str(), 1) == 0) execv("/proc/self/exe", pointers.data());
 }
 
 std::optional<fs::path> find_program(const std::string& name, const std::vector<fs::path>& also) {

@@ -68,6 +68,19 @@ std::string printable(std::string_view text, std::size_t limit) {
   return text.size() > limit ? result + "..." : result;
 }
 
+std::string markup_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '<' || c == '>' || c == '&' || c == '"') {
+      escaped += "&#" + std::to_string(static_cast<int>(c)) + ";";
+    } else {
+      // XML has no way to write most control characters, nor bytes that are not UTF-8.
+      escaped += c == '\n' || (c >= ' ' && c <= '~') ? c : '?';
+    }
+  }
+  return escaped;
+}
+
 std::string shell_quoted(std::string_view word) {
   const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_-./,=+:", {&c, 1});

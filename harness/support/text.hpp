@@ -23,6 +23,8 @@ std::string with_commas(std::uint64_t number);
 std::string counted(std::uint64_t number, std::string_view noun);
 /// Makes outside text safe for one line of a terminal: escapes what does not print, and cuts what is long.
 std::string printable(std::string_view text, std::size_t limit = 200);
+/// Makes text safe within XML or HTML, in an attribute too. Lines stay lines.
+std::string markup_escaped(std::string_view text);
 /// Quotes a word, if it needs it, for a command that a person will paste into a shell.
 std::string shell_quoted(std::string_view word);
 

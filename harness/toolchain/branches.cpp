@@ -25,11 +25,14 @@ T read_at(std::string_view bytes, std::size_t offset) {
 
 std::string_view section_named(std::string_view cubin, const std::string& name) {
   const auto header = read_at<Elf64_Ehdr>(cubin, 0);
-  const auto section = [&](std::size_t number) { return read_at<Elf64_Shdr>(cubin, header.e_shoff + (number * sizeof(Elf64_Shdr))); };
+  const auto section = [&](std::size_t number) {
+    return read_at<Elf64_Shdr>(cubin, header.e_shoff + (number * sizeof(Elf64_Shdr)));
+  };
   const std::size_t names = section(header.e_shstrndx).sh_offset;
   for (std::size_t number = 0; number < header.e_shnum; ++number) {
     const Elf64_Shdr each = section(number);
-    if (part_of(cubin, names + each.sh_name, name.size() + 1) == name + '\0') return part_of(cubin, each.sh_offset, each.sh_size);
+    if (part_of(cubin, names + each.sh_name, name.size() + 1) == name + '\0')
+      return part_of(cubin, each.sh_offset, each.sh_size);
   }
   return {};
 }

@@ -1,8 +1,8 @@
 // The branches in a kernel's machine code, read straight from the cubin.
 //
-// ptxas can make an endless loop of straight-line PTX, and nothing stops a kernel but the end of its process. A
-// disassembler would cost the search most of its speed. The encoding is undocumented: it is what nvdisasm shows
-// from sm_75 to sm_120, and a kernel whose closing branch does not decode is taken to have none.
+// ptxas can make an endless loop of straight-line PTX, and nothing stops a kernel but the end of its process.
+// A disassembler would cost the search most of its speed. The encoding is undocumented: it is what nvdisasm
+// shows from sm_75 to sm_120, and a kernel whose closing branch does not decode is taken to have none.
 #pragma once
 
 #include <string_view>

@@ -167,7 +167,7 @@ bool passes_wave(const Run& run, const Wave& wave) {
   std::array<double, length> slack{};
   for (int k = 0; k < length; ++k) {
     // Next to a power of two, the smaller spacing counts.
-    const double binade = std::bit_cast<double>(std::bit_cast<Bits>(y[k] * (1 - 0x1p-19)) & f64.overflow());
+    const auto binade = std::bit_cast<double>(std::bit_cast<Bits>(y[k] * (1 - 0x1p-19)) & f64.overflow());
     slack[k] = (per_binade * binade) + fixed - uncertainty[k] -
                std::fabs(std::bit_cast<float>(run.results[k]) - y[k]);
   }

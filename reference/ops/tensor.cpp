@@ -99,7 +99,8 @@ Term fused_sum(const DotTypes& types, int block, const Terms& x) {
   for (int first = 0; first < types.a.lanes; first += block) {
     // Starting from -0 makes the first step a plain multiply.
     Term part = types.d == f16 ? f32.sign_bit() : 0;
-    for (int lane = first; lane < first + block; ++lane) part = float_fma({f32}, factor(0, lane), factor(1, lane), part).value;
+    for (int lane = first; lane < first + block; ++lane)
+      part = float_fma({f32}, factor(0, lane), factor(1, lane), part).value;
     sum = float_add({f32}, sum, part).value;
   }
   return types.d == f32 ? sum : convert({f32, types.d}, sum).value;

@@ -18,7 +18,8 @@ class FlawedAssembler final : public Device {
 
   std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) override {
     // A cubin notes the options that it was made with.
-    const bool applies = when_ == Flawed::always || (when_ == Flawed::jit ? cubin.empty() : !contains(cubin, "-O 0"));
+    const bool applies =
+        when_ == Flawed::always || (when_ == Flawed::jit ? cubin.empty() : !contains(cubin, "-O 0"));
     return model_->load(applies ? std::regex_replace(ptx, pattern_, replacement_) : ptx, "");
   }
 

@@ -9,6 +9,7 @@ namespace intrincheck::test {
 enum class Flawed : std::uint8_t { optimised, always, jit };
 
 /// `pattern` and `replacement` are those of std::regex_replace.
-std::unique_ptr<Device> flawed_assembler(const std::string& pattern, std::string replacement, Flawed when = Flawed::optimised);
+std::unique_ptr<Device> flawed_assembler(const std::string& pattern, std::string replacement,
+                                         Flawed when = Flawed::optimised);
 
 }  // namespace intrincheck::test

@@ -1,8 +1,9 @@
-// A driver whose kernels write nothing. $MOCK_DRIVER makes it worse: "broken" fails to start, "fault" fails
-// the first launch, "lost" also fails to recover from that, and "hang" never finishes its first launch.
-// $MOCK_GPUS is the number of GPUs.
+// A driver whose kernels write nothing. $MOCK_DRIVER makes it worse: "broken" fails to start; with "fault"
+// the first kernel of a module fails, and so does everything after it; with "hang" that kernel never
+// finishes; and with "killed" the fifth launch kills the process. $MOCK_GPUS is the number of GPUs.
 #include <algorithm>
 #include <bit>
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -20,9 +21,14 @@ std::string_view setting(const char* name) {
 bool is(std::string_view mode) { return setting("MOCK_DRIVER") == mode; }
 void* memory_at(CUdeviceptr address) { return std::bit_cast<void*>(address); }
 
-int& launches() {
-  static int count = 0;
-  return count;
+struct Launches {
+  int count = 0;
+  bool had_first_kernel = false;
+};
+
+Launches& launches() {
+  static Launches all;
+  return all;
 }
 
 template <class T>
@@ -53,14 +59,13 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
   return give(context, std::bit_cast<CUcontext>(1UL));
 }
-CUresult cuDevicePrimaryCtxReset(CUdevice) { return is("lost") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuModuleLoadDataEx(CUmodule* module, const void*, unsigned, CUjit_option*, void**) {
   return give(module, std::bit_cast<CUmodule>(1UL));
 }
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char*) {
-  return give(function, std::bit_cast<CUfunction>(1UL));
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+  return give(function, std::bit_cast<CUfunction>(std::string_view(name) == "k0" ? 1UL : 2UL));
 }
 CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t*, CUmodule, const char*) {
   return cuMemAlloc(address, std::size_t{1} << 16U);
@@ -86,14 +91,15 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, std::size_t bytes) {
   std::memcpy(to, memory_at(from), bytes);
   return CUDA_SUCCESS;
 }
-CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        CUstream, void**, void**) {
-  ++launches();
+CUresult cuLaunchKernel(CUfunction kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        unsigned, CUstream, void**, void**) {
+  if (++launches().count == 5 && is("killed")) static_cast<void>(std::raise(SIGKILL));
+  launches().had_first_kernel |= kernel == std::bit_cast<CUfunction>(1UL);
   return CUDA_SUCCESS;
 }
 CUresult cuStreamQuery(CUstream) {
-  if (launches() > 1) return CUDA_SUCCESS;
+  if (!launches().had_first_kernel) return CUDA_SUCCESS;
   if (is("hang")) return CUDA_ERROR_NOT_READY;
-  return is("fault") || is("lost") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+  return is("fault") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

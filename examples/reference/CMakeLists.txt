@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(reference-example CXX)
+
+find_package(intrincheck 0.1 REQUIRED)
+add_executable(check-emulator check_emulator.cpp)
+target_link_libraries(check-emulator PRIVATE intrincheck::reference)

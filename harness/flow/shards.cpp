@@ -1,0 +1,121 @@
+#include "harness/flow/shards.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/emit/sweep_layout.hpp"
+#include "harness/report/comparison.hpp"
+#include "harness/support/error.hpp"
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+constexpr std::size_t max_shards = 4096;
+
+/// Rough milliseconds of one core, with the ledger at hand.
+std::uint64_t cost_of(const Job& job, Tier tier) {
+  const Program& program = *job.program;
+  if (job.done) return 0;
+  const bool is_large = program.op().threads > 1 || program.op().approximation;
+  const std::uint64_t quick = is_large ? 40 : (program.path() == Path::builtin ? 12 : 6);
+  if (tier == Tier::quick || !program.is_plain() || program.path() == Path::ir) return quick;
+  if (!program.has_sweep()) return quick + 600;
+  return quick + (SweepLayout(program).count > (1U << 24U) ? 200 : 60);
+}
+
+void require_alike(const NamedReport& first, const NamedReport& other) {
+  const Environment& a = first.report.environment;
+  Environment b = other.report.environment;
+  if (!other.report.complete) throw UserError(printable(other.name) + " is of a run that was cut short");
+  b.shard.number = a.shard.number;
+  const std::vector<std::string> changes = differences(a, b);
+  if (!changes.empty() || a.plan != b.plan) {
+    throw UserError(
+        fmt::format("{} and {} are not shards of one run: {}", printable(first.name), printable(other.name),
+                    changes.empty() ? "their programs or known issues differ" : printable(changes.front())));
+  }
+}
+
+/// Each shard has its own part of the chains, and may find the same defects.
+void add_chains(Result& sum, const Result& more) {
+  sum.chains += more.chains;
+  if (sum.findings.empty() && !more.findings.empty()) sum = more;
+  if (!sum.findings.empty()) sum.findings.front().count = sum.chains;
+  if (sum.program != chains_family) return;
+  sum.counts += more.counts;
+  sum.note = counted(sum.chains, "chain");
+}
+
+}  // namespace
+
+Shard parse_shard(std::string_view text) {
+  Shard shard;
+  const auto [slash, first_error] = std::from_chars(text.begin(), text.end(), shard.number);
+  const bool is_read =
+      first_error == std::errc{} && slash != text.end() && *slash == '/' && slash + 1 != text.end() &&
+      std::from_chars(slash + 1, text.end(), shard.count) == std::from_chars_result{text.end(), {}};
+  if (!is_read || shard.count == 0 || shard.count > max_shards || shard.number > shard.count)
+    throw UserError(fmt::format("--shard takes I/N, with I from 1 to N and N at most {}, not '{}'",
+                                max_shards, printable(text)));
+  if (shard.number == 0) shard.number = shard.count;
+  return shard;
+}
+
+std::vector<bool> jobs_of(const Plan& plan, Shard shard, Tier tier) {
+  std::vector<bool> own(plan.jobs.size(), true);
+  if (shard.count == 1) return own;
+  std::vector<std::uint64_t> costs;
+  costs.reserve(own.size());
+  for (const Job& job : plan.jobs) costs.push_back(cost_of(job, tier));
+  const std::uint64_t total = std::reduce(costs.begin(), costs.end()) + 1;
+  std::uint64_t before = 0;
+  for (std::size_t j = 0; j < own.size(); before += costs[j++])
+    own[j] = (before + (costs[j] / 2)) * shard.count / total == shard.number - 1;
+  return own;
+}
+
+Report merge(std::vector<NamedReport> parts) {
+  const auto number_of = [](const NamedReport& part) { return part.report.environment.shard.number; };
+  std::ranges::stable_sort(parts, {}, number_of);
+  for (const NamedReport& part : parts) require_alike(parts.front(), part);
+  if (const auto twice = std::ranges::adjacent_find(parts, {}, number_of); twice != parts.end())
+    throw UserError(fmt::format("{} and {} are both shard {}", printable(twice->name),
+                                printable((twice + 1)->name), number_of(*twice)));
+  const std::size_t count = parts.front().report.environment.shard.count;
+  for (std::size_t i = 0; i < std::max(count, parts.size()); ++i) {
+    if (i >= count)
+      throw UserError(
+          fmt::format("{} is shard {} of only {}", printable(parts[i].name), number_of(parts[i]), count));
+    if (i == parts.size() || number_of(parts[i]) != i + 1)
+      throw UserError(fmt::format("shard {} of {} is missing", i + 1, count));
+  }
+
+  Report whole{parts.front().report.environment};
+  whole.environment.shard = {};
+  std::vector<Result> chains;
+  std::map<std::string, std::size_t> places;
+  for (NamedReport& part : parts) {
+    whole.seconds += part.report.seconds;
+    whole.known_issues.merge(part.report.known_issues);
+    for (Result& result : part.report.results) {
+      if (result.family != chains_family) {
+        whole.results.push_back(std::move(result));
+      } else if (const auto [place, is_new] =
+                     places.try_emplace(defect_key(result) + " " + result.toolchain, chains.size());
+                 is_new) {
+        chains.push_back(std::move(result));
+      } else {
+        add_chains(chains[place->second], result);
+      }
+    }
+  }
+  std::ranges::move(chains, std::back_inserter(whole.results));
+  return whole;
+}
+
+}  // namespace intrincheck
