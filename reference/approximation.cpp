@@ -63,6 +63,10 @@ bool is_special(Function function, T y, bool has_special_operand, Bound bound) {
                              : y == 0 && bound.unit == Unit::ulps;
 }
 
+bool are_finite(const Arguments& arguments) {
+  return std::ranges::all_of(arguments, [](double x) { return std::isfinite(x); });
+}
+
 bool is_same(double result, double special, bool sign_counts) {
   if (std::isnan(special)) return std::isnan(result);
   return result == special && (!sign_counts || std::signbit(result) == std::signbit(special));
@@ -85,6 +89,8 @@ T margin_of(Format format, const Estimate<T>& y, std::int64_t rank, Bound bound)
   return std::max(rounded, (bound.amount * scale) - std::fabs((y.high - value_at<T>(format, rank)) + y.low));
 }
 
+bool counts_steps(Bound bound) { return bound.unit == Unit::ulps || bound.unit == Unit::undocumented; }
+
 /// Fills in the error and the severity.
 template <class T>
 Assessment with_error(Assessment found, Format format, T y, std::int64_t rank) {
@@ -92,7 +98,7 @@ Assessment with_error(Assessment found, Format format, T y, std::int64_t rank) {
   y = std::clamp(y, -limit, limit);
   const T distance = std::fabs(y - value_at<T>(format, rank));
   const auto [unit, amount] = found.bound;
-  if (unit == Unit::absolute || unit == Unit::relative) {
+  if (!counts_steps(found.bound)) {
     found.error = static_cast<double>(
         unit == Unit::absolute ? distance
                                : distance / std::max<T>(std::fabs(y), power_of_two(format.min_exponent())));
@@ -128,8 +134,7 @@ std::string text_of(Bound bound) {
         digits.data(),
         std::to_chars(digits.data(), digits.data() + digits.size(), value, style, precision).ptr);
   };
-  if (bound.unit == Unit::ulps || bound.unit == Unit::undocumented)
-    return printed(bound.amount, std::chars_format::general, 7) + " ulp";
+  if (counts_steps(bound)) return printed(bound.amount, std::chars_format::general, 7) + " ulp";
   return (bound.amount == 0 ? "0" : "2^" + printed(std::log2(bound.amount), std::chars_format::general, 5)) +
          (bound.unit == Unit::absolute ? " absolute" : " relative");
 }
@@ -169,10 +174,8 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
   if (size > format_.overflow() || (approximation_.ftz && size != 0 && size < format_.min_normal()))
     return astray;
 
-  const auto is_finite = [](double x) { return std::isfinite(x); };
-  const bool can_refine = std::ranges::all_of(arguments, is_finite);
   if constexpr (std::is_same_v<T, long double>) {
-    if (precisely && can_refine) y = elementary::precise(function_, arguments);
+    if (precisely && are_finite(arguments)) y = elementary::precise(function_, arguments);
   }
   std::int64_t rank = rank_of(format_, result);
   // A zero stands for whichever subnormal number of its sign was flushed.
@@ -187,7 +190,7 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
     if (!precisely && std::fabs(margin) <= y.uncertainty) return assess<long double>(arguments, result, true);
     found.state = margin >= -y.uncertainty ? State::right : State::wrong;
   }
-  if (precisely && (bound.unit == Unit::ulps || !has_bound)) {
+  if (precisely && counts_steps(bound)) {
     const std::int64_t nearest = rank_of(format_, nearest_to(format_, {y.high, y.low}));
     found.error =
         static_cast<double>(std::fabs(static_cast<long double>(rank) - static_cast<long double>(nearest)));
@@ -214,8 +217,7 @@ Assessor::Target Assessor::target(const Arguments& arguments, bool precisely) co
   Estimate<long double> y = elementary::estimate<long double>(function_, x);
   const bool special =
       is_special(function_, y.high, std::any_of(x.begin(), x.begin() + arity_, is_zero_or_not_finite), bound);
-  if (precisely && !special && std::ranges::all_of(x, [](double each) { return std::isfinite(each); }))
-    y = elementary::precise(function_, x);
+  if (precisely && !special && are_finite(x)) y = elementary::precise(function_, x);
   Bits nearest = nearest_to(format_, y);
   if (approximation_.ftz && (nearest & format_.magnitude_mask()) < format_.min_normal())
     nearest &= format_.sign_bit();
