@@ -2,9 +2,11 @@
 
 namespace intrincheck::suites {
 
-std::array<std::string_view, 2> known_issues() {
+std::array<std::string_view, 3> known_issues() {
   return {
 #include "cuda.toml.inc"
+      ,
+#include "chains.toml.inc"
       ,
 #include "llvm.toml.inc"
   };

@@ -7,7 +7,7 @@
 namespace intrincheck::suites {
 
 /// The text of each file in known-issues/.
-std::array<std::string_view, 2> known_issues();
+std::array<std::string_view, 3> known_issues();
 /// The reference's own digests, and those of results that a GPU gave and the host checked.
 std::array<std::string_view, 2> ledgers();
 

@@ -42,7 +42,8 @@ void declare_common(Table& table, const std::string& type) {
   table.cuda("{isfinite,isinf,isnan,signbit}." + type, "whether the number has the property (CUDA Math API)",
              property_test);
   table.twins("operator{+,-,*,/}." + type, "{add,sub,mul,div.rn}." + type);
-  table.twins("{operator-.unary,min,max}." + type, "{neg,min,max}." + type);
+  table.twins("operator-.unary." + type, "neg." + type);
+  table.twins("{min,max}." + type, "{min,max}." + type, with_either_zero);
 }
 
 void declare_f32(Table& table) {

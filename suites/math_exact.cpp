@@ -17,7 +17,8 @@ class Library {
   void declare_roundings() {
     const std::string type = "." + name_of(format_);
     table_.twins("{ceil,floor,trunc,rint,nearbyint}" + f_, "cvt.{rpi,rmi,rzi,rni,rni}" + type + type);
-    table_.twins("{fmin,fmax,sqrt}" + f_, "{min,max,sqrt.rn}" + type);
+    table_.twins("{fmin,fmax}" + f_, "{min,max}" + type, with_either_zero);
+    table_.twins("sqrt" + f_, "sqrt.rn" + type);
     add("round", [&](const Form&) {
       return conversion({format_, format_, Rounding::nearest_away, true}, type_, type_);
     });

@@ -109,6 +109,13 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
       .contractible(arithmetic.arity == 2 && !rounds_explicitly);
 }
 
+void with_either_zero(Draft& op, const Form& /*form*/) {
+  op.op().meaning = [meaning = op.op().meaning, format = op.op().results.front().format](const Terms& x) {
+    const Outcome best = meaning(x).front();
+    return Outcomes{Outcome(best.value, select(is_zero(format, x[0] | x[1]), x[0] ^ x[1] ^ best.value, best.other), best.open)};
+  };
+}
+
 Draft contraction(Type type) {
   Draft op = each_lane(type, times(3, type),
                        [type](const Terms& x) { return contracted(type.format, x[0], x[1], x[2]); });

@@ -26,6 +26,9 @@ std::vector<Type> times(std::size_t count, Type type);
 /// Operands of a `narrow` format, all but the last, are widened first.
 Draft float_arithmetic(const Form& form, Type type, Format narrow = {});
 
+/// For a twin of min or max: C lets either of two zeros win.
+void with_either_zero(Draft& op, const Form& form);
+
 /// a * b + c, fused or not.
 Draft contraction(Type type);
 

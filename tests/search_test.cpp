@@ -121,9 +121,30 @@ TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
   const Toolchain toolchain = nvrtc();
   if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");
   const auto device = flawed_assembler("nothing", "");
-  const std::vector<Trial> trials = Screen(*device, toolchain, observed_arch, {}).try_all(chains);
-  CHECK(trials[1].state == Trial::State::looped);
-  CHECK(trials[3].state == Trial::State::right);
+  const Screen screen(*device, toolchain, observed_arch, {});
+  CHECK(screen.try_all(chains).back().state == Trial::State::right);
+  const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
+  REQUIRE(crowds.size() == 1);
+  CHECK(contains(crowds.front().symptom, "branches backward"));
+  CHECK(std::ranges::any_of(crowds.front().members, [](const Program& each) { return contains(each.text(), "bfind.u64("); }));
+}
+
+TEST_CASE("self.search.a-crash-that-needs-two-programs-is-reduced-to-them") {
+  const ScratchDirectory scratch;
+  ToolOptions options;
+  options.programs[ToolKind::ptxas] = {write_script(
+      scratch / "ptxas", "grep -qs '%from' module.ptx && grep -q popc module.ptx && grep -q brev module.ptx && kill -SEGV $$\nexec " + tool_or_skip("ptxas") + " \"$@\"")};
+  const Toolchain toolchain = make_toolchains(options, std::array{Path::inline_asm}, {}).front();
+  std::vector<Candidate> chains;
+  for (const char* text : {"not.b32(a)", "popc.b32(neg.s32(a))", "clz.b32(a)", "abs.s32(brev.b32(a))"}) chains.push_back({program_of(text), {}});
+  const auto device = flawed_assembler("nothing", "");
+  const Screen screen(*device, toolchain, observed_arch, {});
+  for (const Trial& trial : screen.try_all(chains)) CHECK(trial.state == Trial::State::right);
+  const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
+  REQUIRE(crowds.size() == 1);
+  REQUIRE(crowds.front().members.size() == 2);
+  CHECK(crowds.front().members[0].text() == "popc.b32(a)");
+  CHECK(crowds.front().members[1].text() == "brev.b32(a)");
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ std::vector<Case> cases_in(const Report& report, std::span<const std::string> gl
 
 std::string folder_name(std::size_t number, const Case& each) {
   std::string name = each.finding->known;
-  for (const Op* op : each.finding->known.empty() ? each.reproducer.program.ops() : std::vector<const Op*>{})
+  for (const Op* op : each.finding->known.empty() ? each.reproducer.programs.front().ops() : std::vector<const Op*>{})
     name += (name.empty() ? "" : "-") + op->id;
   std::ranges::replace_if(
       name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '-'; },
@@ -66,6 +66,7 @@ void write_folder(const fs::path& folder, const Case& each, const Report& report
   write_file(folder / "README.md",
              bug_report(report, *each.result, *each.finding, each.reproducer,
                         issue == context.known.all().end() ? "" : issue->summary + ". " + issue->evidence));
+  if (each.reproducer.kernel.empty()) return;
   const Build built = build(toolchain, each.reproducer.kernel, each.reproducer.target, context.build);
   if (!built.ptx.empty()) write_file(folder / "kernel.ptx", built.ptx);
   const std::string listing = context.disassembler && !built.cubin.empty()
@@ -96,7 +97,7 @@ Exit repro_command(const Arguments& arguments) {
       if (label_for(toolchain, each.reproducer.target.arch) == each.result->toolchain) return toolchain;
     }
     throw UserError(fmt::format("{} was found with {}; give repro the tool options of that run",
-                                each.reproducer.program.name(), printable(each.result->toolchain)));
+                                printable(each.result->program), printable(each.result->toolchain)));
   };
   std::ranges::for_each(cases, toolchain_of);
 

@@ -21,7 +21,7 @@ class Pack {
     computed_.clear();
     for (const Type type : program.inputs()) {
       const std::string& name = inputs_.emplace_back(declare(type));
-      fmt::format_to(end(), "ld.global.u{} {}, [%from+{}];\n", storage_bits(type), name,
+      fmt::format_to(end(), "ld.global.u{} {}, [%from+{}]; ", storage_bits(type), name,
                      loaded_++ * column_bytes);
     }
     const std::vector<std::string> results = values_of(program.root());
@@ -44,7 +44,7 @@ class Pack {
     if (argument.is_input()) return inputs_.at(argument.input);
     if (argument.is_call()) return values_of(argument).front();
     std::string name = declare(type);
-    fmt::format_to(end(), "mov.b{} {}, {};\n", register_bits(type), name, text_of(argument));
+    fmt::format_to(end(), "mov.b{} {}, {}; ", register_bits(type), name, text_of(argument));
     return name;
   }
 
@@ -75,28 +75,25 @@ class Pack {
 
 }  // namespace
 
-Source emit_packs(std::span<const Program* const> programs, std::string_view version,
+std::string emit_packs(std::span<const Program* const> programs, std::string_view version,
                   std::string_view target) {
-  Source source;
-  source.text = fmt::format(".version {}\n.target {}\n.address_size 64\n", version, target);
+  std::string text = fmt::format(".version {}\n.target {}\n.address_size 64\n", version, target);
   for (std::size_t first = 0; first < programs.size(); first += pack_size) {
-    source.text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n",
+    text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n",
                                kernel_name(first / pack_size));
-    source.text +=
+    text +=
         ".reg .b64 %from, %to; .reg .b32 %i, %block, %size;\n"
         "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, "
         "%i;\n"
         "ld.param.u64 %from, [in]; cvta.to.global.u64 %from, %from; mad.wide.u32 %from, %i, 8, %from;\n"
         "ld.param.u64 %to, [out]; cvta.to.global.u64 %to, %to; mad.wide.u32 %to, %i, 8, %to;\n";
-    Pack pack(source.text);
+    Pack pack(text);
     for (const Program* program : programs.subspan(first, std::min(pack_size, programs.size() - first))) {
-      source.mark();
       pack.add(*program);
     }
-    source.text += "ret;\n}\n";
+    text += "ret;\n}\n";
   }
-  source.mark();
-  return source;
+  return text;
 }
 
 }  // namespace intrincheck

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "harness/flow/compilation.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "harness/flow/run.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/search/grouping.hpp"
@@ -111,19 +113,11 @@ class Inquiry {
     run_plan(plan_, device_, context_, hooks);
   }
 
-  void record_unconfirmed(const Suspect& suspect) const {
+  static void record_unconfirmed(const Suspect& suspect) {
     Job& job = *suspect.job;
-    const bool is_looped = suspect.state == Trial::State::looped;
-    std::string message =
-        "it failed in the search, beside other programs, and not when it was compiled alone";
-    if (job.result.verdict == Verdict::not_run)
-      message = "it failed in the search, and could not be run again";
-    if (is_looped)
-      message =
-          "beside other programs its machine code branches backward, into a loop that the PTX does not have; "
-          "that kernel was not launched";
-    record_problem(job.result, *job.program, context_.known.for_diagnostics(*job.program, setting_of(job)),
-                   Verdict::fail, is_looped ? Stage::ptxas : Stage::undetermined, message);
+    record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
+                   job.result.verdict == Verdict::not_run ? "it failed in the search, and could not be run again"
+                                                          : "it failed in the search, beside other programs, and not when it was compiled alone");
   }
 
   static std::vector<std::vector<const Suspect*>> grouped(const std::vector<const Suspect*>& suspects) {
@@ -202,6 +196,24 @@ class Inquiry {
 };
 
 }  // namespace
+
+Result report_crowd(const Crowd& crowd, const Result& search, const Setting& setting, const KnownIssues& known) {
+  IssueList issues;
+  std::vector<std::string> texts;
+  std::vector<std::string> ops;
+  for (const Program& member : crowd.members) {
+    std::ranges::copy(known.for_diagnostics(member, setting), std::back_inserter(issues));
+    texts.push_back(member.text());
+    for (const Op* op : member.ops()) ops.push_back(op->name);
+  }
+  Result result{.op = crowd.members.front().op().name, .program = fmt::to_string(fmt::join(texts, crowd_separator)), .family = search.family,
+                .path = search.path, .arch = search.arch, .toolchain = search.toolchain, .chains = crowd.count,
+                .note = "these programs in one kernel; each is right alone"};
+  record_problem(result, crowd.members.front(), issues, crowd.symptom.starts_with("ptxas") ? Verdict::compile_error : Verdict::fail, Stage::ptxas, crowd.symptom);
+  Finding& finding = result.findings.front();
+  std::tie(finding.program, finding.ops, finding.count) = std::tie(result.program, ops, crowd.count);
+  return result;
+}
 
 std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch,
                                    const std::vector<Toolchain>& toolchains, Device& device,

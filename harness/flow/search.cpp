@@ -79,6 +79,7 @@ class PathSearch {
                       std::back_inserter(reduced_));
   }
 
+  std::vector<Crowd> take_crowds() const { return screen_.take_crowds(vocabulary_); }
   std::vector<Failure> take_failures() { return std::move(reduced_); }
 
   Result result() const {
@@ -198,6 +199,8 @@ std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const S
     each.reduce_failures(context.progress);
     for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), label});
     results.push_back(each.result());
+    const Setting setting = setting_on(info, {.path = each.path(), .target = arch, .toolchain = &toolchain});
+    for (const Crowd& crowd : each.take_crowds()) results.push_back(report_crowd(crowd, each.result(), setting, context.known));
   }
   return sightings;
 }

@@ -38,6 +38,11 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
     Term applies = issues[i]->condition(program, expectation.inputs());
     if (const auto limit = issues[i]->max_error)
       applies = applies & Term(is_bounded) & (error <= std::bit_cast<std::uint32_t>(*limit));
+    if (const Bits mask = issues[i]->wrong_bits; mask != 0) {
+      Terms mended = actual;
+      mended.front() = (actual.front() & ~mask) | (expectation.observed().front() & mask);
+      applies = applies & expectation.allows(mended);
+    }
     const Terms defect = issues[i]->wrong_words(program, expectation.inputs(), actual);
     failure = select(applies & all_equal(actual, defect), first_issue + i, failure);
     if (!issues[i]->gives_anything)

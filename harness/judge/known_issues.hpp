@@ -47,6 +47,8 @@ struct KnownIssue {
   /// The wrong result. Without it, the one that the op's table traces, unless any will do.
   std::optional<Expression> gives;
   bool gives_anything = false;
+  /// If not zero, the first result is right outside these bits.
+  Bits wrong_bits = 0;
   /// For a bounded op: the greatest error that it covers, in the unit of the bound.
   std::optional<float> max_error;
   /// For a failure to compile, to select or to run: a glob for a part of the message.

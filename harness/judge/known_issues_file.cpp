@@ -16,35 +16,52 @@ namespace intrincheck {
 namespace {
 
 constexpr std::int64_t format_version = 1;
-constexpr std::array<std::string_view, 13> keys{"id",         "summary",   "evidence",   "stage", "programs",
-                                                "paths",      "archs",     "versions",   "when",  "gives",
-                                                "diagnostic", "max_error", "operands_of"};
+/// An entry's own keys, and then those that it shares with each of its [[issue.also]].
+constexpr std::array<std::string_view, 15> keys{"id", "summary", "evidence", "stage", "versions", "archs", "also", "programs", "paths",
+                                                "when", "operands_of", "gives", "wrong_bits", "max_error", "diagnostic"};
+constexpr std::size_t own_keys = 7;
 
 class Entry {
  public:
   Entry(const toml::table& table, const Catalog& catalog) : table_(table), catalog_(catalog) {}
 
-  KnownIssue read() const {
-    for (const auto& [key, value] : table_) {
-      if (std::ranges::find(keys, key.str()) == keys.end()) {
-        throw UserError(
-            fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(keys, ", ")));
-      }
-    }
-    KnownIssue issue{required("id"), required("summary"), required("evidence")};
+  /// An issue for each way in which the defect shows.
+  std::vector<KnownIssue> read() const {
+    require_only(keys);
+    KnownIssue common{required("id"), required("summary"), required("evidence")};
     const auto stage = parse_stage(required("stage"));
     if (!stage) throw UserError("stage must be front-end, llvm, ptxas, driver-jit, hardware or undetermined");
-    issue.stage = *stage;
+    common.stage = *stage;
+    for (const std::string& arch : list("archs")) common.archs.push_back(parse_arch(arch));
+    read_versions(common);
+    std::vector<KnownIssue> issues{shown_as(common)};
+    const toml::node* const also = table_.get("also");
+    if (also == nullptr) return issues;
+    if (!also->is_array_of_tables()) throw UserError("each further symptom begins with [[issue.also]]");
+    for (const toml::node& each : *also->as_array()) {
+      const Entry further(*each.as_table(), catalog_);
+      further.require_only(std::span(keys).subspan(own_keys));
+      issues.push_back(further.shown_as(common));
+    }
+    return issues;
+  }
+
+ private:
+  void require_only(std::span<const std::string_view> allowed) const {
+    for (const auto& [key, value] : table_) {
+      if (std::ranges::find(allowed, key.str()) == allowed.end())
+        throw UserError(fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(allowed, ", ")));
+    }
+  }
+
+  KnownIssue shown_as(KnownIssue issue) const {
     issue.programs = list("programs");
     if (issue.programs.empty()) throw UserError("programs is missing");
     for (const std::string& path : list("paths")) issue.paths.push_back(parse_path(path));
-    for (const std::string& arch : list("archs")) issue.archs.push_back(parse_arch(arch));
-    read_versions(issue);
     read_symptom(issue);
     return issue;
   }
 
- private:
   std::string optional(std::string_view key) const {
     const toml::node* node = table_.get(key);
     if (node == nullptr) return "";
@@ -90,8 +107,8 @@ class Entry {
     const std::string gives = optional("gives");
     issue.diagnostic = optional("diagnostic");
     if (std::ranges::count(
-            std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error")}, true) != 1)
-      throw UserError("exactly one of gives, max_error and diagnostic is needed");
+            std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error"), table_.contains("wrong_bits")}, true) != 1)
+      throw UserError("exactly one of gives, wrong_bits, max_error and diagnostic is needed");
     if (const std::string when = optional("when"); !when.empty())
       issue.when = parse_expression(when, catalog_, paths);
     issue.operands_of = optional("operands_of");
@@ -101,6 +118,11 @@ class Entry {
       throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
     if (!gives.empty() && gives != "traced" && !issue.gives_anything)
       issue.gives = parse_expression(gives, catalog_, paths);
+    if (table_.contains("wrong_bits")) {
+      issue.wrong_bits = table_["wrong_bits"].value_exact<std::int64_t>().value_or(0);
+      if (issue.wrong_bits == 0) throw UserError("wrong_bits must be a mask such as 0xff, without quotes");
+      issue.gives_anything = true;
+    }
     if (!table_.contains("max_error")) return;
     const double limit = table_["max_error"].value_or(0.0);
     if (std::isnan(limit) || limit <= 0 || limit >= 1e38)
@@ -142,10 +164,10 @@ void KnownIssues::add(std::string_view text, std::string_view origin, const Cata
       fail(node, fmt::format("unexpected '{}'; each entry begins with [[issue]]", printable(key.str())));
     for (const toml::node& entry : *node.as_array()) {
       try {
-        KnownIssue issue = Entry(*entry.as_table(), catalog).read();
-        if (std::ranges::find(issues_, issue.id, &KnownIssue::id) != issues_.end())
-          throw UserError("the id " + printable(issue.id) + " is already used");
-        issues_.push_back(std::move(issue));
+        std::vector<KnownIssue> issues = Entry(*entry.as_table(), catalog).read();
+        if (std::ranges::find(issues_, issues.front().id, &KnownIssue::id) != issues_.end())
+          throw UserError("the id " + printable(issues.front().id) + " is already used");
+        std::ranges::move(issues, std::back_inserter(issues_));
       } catch (const UserError& error) {
         fail(entry, error.what());
       }

@@ -151,6 +151,9 @@ struct Report {
 /// chains.
 inline constexpr std::string_view chains_family = "chains";
 
+/// Stands between the programs of a result that needs several in one kernel.
+inline constexpr std::string_view crowd_separator = "+++";
+
 /// What tells a result from the others of its report.
 std::string key_of(const Result& result);
 

@@ -164,14 +164,25 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
       !toolchain.compiles(result.path) || !(has_case || is_refusal))
     return std::nullopt;
 
-  Reproducer made{program_named(finding.program, catalog, {&result.path, 1})};
-  made.target = {parse_arch(result.arch), made.program.targets().specific};
-  const std::array programs{&std::as_const(made.program)};
+  const std::string lines = replace_all(finding.program, crowd_separator, "\n");
+  Reproducer made;
+  for (const std::string_view text : split(lines, "\n")) made.programs.push_back(program_named(text, catalog, {&result.path, 1}));
+  if (made.programs.empty()) throw UserError("a finding has no program");
+  const Program& program = made.programs.front();
+  made.target = {parse_arch(result.arch), program.targets().specific};
+  const std::array programs{&program};
   const bool through_jit = result.execution == "jit" || toolchain.stages.back().kind == ToolKind::driver_jit;
-  const std::string main = has_case ? main_function(made.program, finding) : "int main() {}\n";
-  const std::string title = fmt::format("{}: run.sh exits with 1 while {}.\n", made.program.text(),
+  const std::string main = has_case ? main_function(program, finding) : "int main() {}\n";
+  const std::string title = fmt::format("{}: run.sh exits with 1 while {}.\n", program.text(),
                                         has_case ? "the result is wrong" : "it does not compile");
-  if (result.path == Path::ir) {
+  if (made.programs.size() > 1) {
+    std::vector<const Program*> all;
+    for (const Program& each : made.programs) all.push_back(&each);
+    const Tool& assembler = toolchain.stages.back();
+    made.files = {{"repro.ptx", "// run.sh exits with 1 while ptxas crashes or hangs on this.\n" +
+                                    emit_packs(all, ptx_version_of(assembler.version).text(), made.target.name())}};
+    made.command = fmt::format("timeout 5 ${{PTXAS:-ptxas}} -arch={}{} repro.ptx -o kernel.bin", made.target.name(), flags_of(toolchain.find(ToolKind::ptxas)));
+  } else if (result.path == Path::ir) {
     made.kernel = emit_llvm(programs, true).text;
     made.files = {{"repro.ll", "; " + title + made.kernel}};
     made.command = llvm_build(toolchain, made.target, through_jit);
@@ -185,7 +196,7 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
     made.files = {{"repro.cu", "// " + title + "#include <cstdio>\n" + made.kernel + main}};
     made.command = cuda_build(toolchain, made.target, through_jit);
   }
-  // Any status above 125 but a signal's means that a tool is missing.
+  // The shell gives 126 or 127 for a tool that it cannot start.
   made.command += has_case ? " || exit 2; ./repro" : " || case $? in 126 | 127) exit 2 ;; *) exit 1 ;; esac";
   return made;
 }
@@ -196,7 +207,7 @@ std::string bug_report(const Report& report, const Result& result, const Finding
   const bool has_case = !finding.actual.bits.empty();
   std::string text =
       fmt::format("# {} `{}`\n\n| | |\n|---|---|\n", has_case ? "Wrong result from" : "Failure to compile",
-                  reproducer.program.text());
+                  printable(replace_all(finding.program, "`", ""), 2000));
   text += row("toolchain", result.toolchain) + row("target", result.arch);
   for (const GpuRecord& gpu : environment.gpus)
     text += row("GPU", fmt::format("{} ({}), driver {}", gpu.name, gpu.arch, environment.driver));
@@ -212,7 +223,9 @@ std::string bug_report(const Report& report, const Result& result, const Finding
             row("not affected", fmt::to_string(fmt::join(reach->second.unaffected, "; ")));
   }
   text += "\n## The rules\n\n";
-  for (const Op* op : reproducer.program.ops()) text += fmt::format("- `{}`: {}\n", op->id, op->rule);
+  for (const Program& program : reproducer.programs) {
+    for (const Op* op : program.ops()) text += fmt::format("- `{}`: {}\n", op->id, op->rule);
+  }
   return text +
          fmt::format(
              "\n## To reproduce\n\n`sh run.sh` exits with 1 while the defect exists, with 0 once it is "

@@ -11,9 +11,10 @@ struct Reproducer {
     std::string text;
   };
 
-  Program program;
+  /// One, but for a failure that needs several in one kernel.
+  std::vector<Program> programs;
   Target target;
-  /// The kernel alone, as the toolchain takes it.
+  /// The kernel alone, as the toolchain takes it. Empty where the source is PTX already.
   std::string kernel;
   std::vector<File> files;
   /// For a shell. It exits with 1 while the defect exists.

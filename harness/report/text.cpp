@@ -141,6 +141,7 @@ std::string label_of(const Result& result) {
 }
 
 std::string again(const Result& result, const Environment& environment) {
+  if (contains(result.program, crowd_separator)) return "intrincheck repro on this run's JSON report";
   std::string command =
       fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run",
                   shell_quoted(result.program), name_of(result.path));

@@ -1,10 +1,98 @@
+// An optimiser goes wrong as it folds one op into whichever uses it. So a defect is known by the op that feeds, and
+// its users vary.
 #include "harness/search/grouping.hpp"
 
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "harness/search/vocabulary.hpp"
+#include "harness/support/text.hpp"
+
 namespace intrincheck {
+namespace {
+
+using Marks = std::set<std::string>;
+
+std::string kind_of(const Op& op) {
+  const auto shape = [](Type type) { return fmt::format("{}{}x{}", type.format.is_float() ? 'f' : 'i', type.format.width, type.lanes); };
+  return fmt::format("{} {} {}", stem_of(op), shape(op.results.front()), op.shape == Shape::conversion ? shape(op.operands.front()) : "");
+}
+
+/// Without what differs from one program to the next: addresses, node numbers and constants.
+std::string without_numbers(std::string_view message) {
+  std::string text;
+  for (const std::string_view word : split(message, " ,:<>()")) {
+    const bool is_numbered = word.starts_with("0x") || std::isdigit(static_cast<unsigned char>(word.front())) != 0 || glob_matches("t[0-9]*", std::string(word));
+    if (word.starts_with("Constant")) break;
+    if (!is_numbered) text.append(word).append(" ");
+  }
+  return text;
+}
+
+/// What a symptom's defect may be known by.
+Marks marks_of(const Symptom& symptom) {
+  if (!symptom.message.empty()) return {without_numbers(symptom.message)};
+  const Program& program = *symptom.program;
+  Surroundings around = program.surroundings();
+  if (around.drain == Drain::halves) around.drain = Drain::bytes;
+  if (around.drain == Drain::branch || around.drain == Drain::crowded) around.drain = Drain::store;
+  if (!around.are_plain()) return {around.suffix()};
+  std::vector<const Op*> ops = program.ops();
+  if (ops.size() > 1) ops.pop_back();
+  Marks marks;
+  for (const Op* op : ops) marks.insert(kind_of(*op));
+  return marks;
+}
+
+struct Group {
+  std::vector<std::size_t> members;
+  /// The kinds of the last ops of its pairs.
+  Marks users;
+};
+
+/// Each time takes the mark that most of the remaining symptoms have.
+std::vector<Group> cover(std::span<const Symptom> symptoms) {
+  std::map<std::string, std::set<std::size_t>> holders;
+  for (std::size_t i = 0; i < symptoms.size(); ++i) {
+    for (const std::string& mark : marks_of(symptoms[i])) holders[mark].insert(i);
+  }
+  std::vector<Group> groups;
+  while (!holders.empty()) {
+    const std::set<std::size_t> taken = std::ranges::max_element(holders, {}, [](const auto& entry) { return entry.second.size(); })->second;
+    Group& group = groups.emplace_back(Group{{taken.begin(), taken.end()}});
+    for (const std::size_t member : taken) {
+      const Program& program = *symptoms[member].program;
+      if (symptoms[member].message.empty() && program.ops().size() == 2) group.users.insert(kind_of(program.op()));
+      for (const std::string& mark : marks_of(symptoms[member])) holders[mark].erase(member);
+    }
+    std::erase_if(holders, [](const auto& entry) { return entry.second.empty(); });
+  }
+  return groups;
+}
+
+}  // namespace
 
 std::vector<std::vector<std::size_t>> group_by_defect(std::span<const Symptom> symptoms) {
+  std::vector<Group> merged;
+  for (const Group& group : cover(symptoms)) {
+    // Ops that go wrong with the same users are folded by one rule.
+    const auto larger = std::ranges::find_if(merged, [&](const Group& each) {
+      const auto shared = std::ranges::count_if(group.users, [&](const std::string& user) { return each.users.contains(user); });
+      return 2 * shared > std::ssize(group.users);
+    });
+    if (larger == merged.end()) {
+      merged.push_back(group);
+    } else {
+      larger->members.insert(larger->members.end(), group.members.begin(), group.members.end());
+    }
+  }
   std::vector<std::vector<std::size_t>> groups;
-  for (std::size_t i = 0; i < symptoms.size(); ++i) groups.push_back({i});
+  groups.reserve(merged.size());
+  for (Group& group : merged) groups.push_back(std::move(group.members));
   return groups;
 }
 

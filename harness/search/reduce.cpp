@@ -251,8 +251,6 @@ std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
   for (bool is_first = true; !failures.empty(); is_first = false) {
     std::vector<std::vector<Candidate>> steps(failures.size());
     parallel_for(failures.size(), [&](std::size_t i) {
-      // That takes neighbours, which no step would have.
-      if (failures[i].state == Trial::State::looped) return;
       steps[i] = (is_first ? pieces_of : smaller_than)(failures[i].candidate, vocabulary);
       // A step that is known to fail spares trying the others.
       if (const Candidate* known = memo.first_failing(steps[i], failures[i].state)) steps[i] = {*known};

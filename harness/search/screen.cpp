@@ -7,7 +7,6 @@
 #include "harness/emit/source.hpp"
 #include "harness/search/chain_inputs.hpp"
 #include "harness/support/parallel.hpp"
-#include "harness/toolchain/branches.hpp"
 #include "harness/toolchain/options.hpp"
 
 namespace intrincheck {
@@ -33,21 +32,38 @@ Trial judged(const Program& program, const Columns& inputs, const Columns& resul
   return {tally.counts.checked > 0 ? Trial::State::right : Trial::State::unjudged, tally.counts};
 }
 
+std::vector<const Program*> programs_of(const auto& entries) {
+  std::vector<const Program*> programs;
+  programs.reserve(entries.size());
+  for (const auto& entry : entries) programs.push_back(&entry.candidate->program);
+  return programs;
+}
+
+/// What the device cannot run stays unjudged.
+void on_device(const auto& entries, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const KernelFault&) {
+    for (const auto& entry : entries) entry.trial->state = Trial::State::faulted;
+  } catch (const CannotRun&) {
+    return;
+  }
+}
+
 }  // namespace
 
 Screen::Screen(Device& device, const Toolchain& toolchain, Arch arch, BuildSettings settings)
     : device_(device), toolchain_(toolchain), arch_(arch), settings_(std::move(settings)) {
   if (!device.info().is_hardware()) return;
   if (toolchain.stages.back().kind == ToolKind::driver_jit) {
-    assembler_ = {
-        {{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})}}};
+    packer_ = std::make_unique<Packer>(Tool{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})}, arch, settings_);
   } else if (const auto ptxas = ptxas_for(toolchain, settings_.cache)) {
-    assembler_ = {{*ptxas}};
+    packer_ = std::make_unique<Packer>(*ptxas, arch, settings_);
   }
 }
 
 bool Screen::packs(const Program& program) const {
-  return assembler_ && program.path() == Path::inline_asm && program.surroundings().are_plain();
+  return packer_ && program.path() == Path::inline_asm && program.surroundings().are_plain();
 }
 
 std::size_t Screen::batch_size(const Program& program) const {
@@ -74,71 +90,60 @@ std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates) const 
       modules.push_back(std::span(group).subspan(first, std::min(size, group.size() - first)));
   }
   parallel_for(modules.size(), [&](std::size_t m) {
-    try_module({modules[m].begin(), modules[m].end()}, packs(modules[m].front().candidate->program));
+    if (packs(modules[m].front().candidate->program)) {
+      try_packed(modules[m]);
+    } else {
+      try_alone({modules[m].begin(), modules[m].end()});
+    }
   });
   return trials;
 }
 
-void Screen::try_module(std::vector<Entry> entries, bool is_packed) const {
+std::vector<Crowd> Screen::take_crowds(const Vocabulary& vocabulary) const {
+  return packer_ && vocabulary.ops().front()->path == Path::inline_asm ? packer_->take_crowds(vocabulary) : std::vector<Crowd>{};
+}
+
+std::unique_ptr<Module> Screen::load(const std::string& ptx, const std::string& cubin) const {
+  return device_.load(ptx, device_.info().arch == arch_ ? cubin : "");
+}
+
+void Screen::try_alone(std::vector<Entry> entries) const {
   std::erase_if(entries, [](const Entry& entry) {
     return entry.candidate->program.path() != Path::inline_asm && specifies_nothing(*entry.candidate);
   });
   if (entries.empty()) return;
-  std::vector<const Program*> programs;
-  programs.reserve(entries.size());
-  for (const Entry& entry : entries) programs.push_back(&entry.candidate->program);
-  const Compiled compiled = compile(
-      programs, {is_packed ? &*assembler_ : &toolchain_, {arch_, programs.front()->targets().specific}},
-      settings_);
-  for (const Rejection& rejection : compiled.rejections)
-    entries[rejection.member].trial->state = Trial::State::rejected;
-
-  for (const Unit& unit : compiled.units) try_unit(unit, entries, is_packed);
-}
-
-void Screen::try_unit(const Unit& unit, std::span<const Entry> entries, bool is_packed) const {
-  const std::unique_ptr<Module> module =
-      device_.load(unit.ptx, device_.info().arch == arch_ ? unit.cubin : "");
-  const std::size_t step = is_packed ? pack_size : 1;
-  for (std::size_t first = 0; first < unit.members.size(); first += step) {
-    std::vector<Entry> members;
-    for (std::size_t m = first; m < std::min(first + step, unit.members.size()); ++m)
-      members.push_back(entries[unit.members[m]]);
-    const auto [candidate, trial] = members.front();
-    try {
-      if (!is_packed) {
-        const Columns inputs = inputs_for(*candidate);
-        *trial = judged(candidate->program, inputs, module->run(first, candidate->program, rows_for(inputs)));
-      } else if (members.size() > 1 && branches_of(unit.cubin, kernel_name(first / step)).backward) {
-        try_apart(members);
-      } else {
-        try_pack(*module, first / step, members);
-      }
-    } catch (const KernelFault&) {
-      for (const Entry& member : members) member.trial->state = Trial::State::faulted;
-    } catch (const CannotRun&) {
-      trial->state = Trial::State::unjudged;
-    }
-  }
-}
-
-void Screen::try_apart(std::span<const Entry> entries) const {
-  std::vector<const Program*> programs;
-  for (const Entry& entry : entries) programs.push_back(&entry.candidate->program);
-  std::vector<Trial*> branching;
-  bool has_own_loop = false;
-  for (const Unit& unit :
-       compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_).units) {
-    try_unit(unit, entries, false);
+  const std::vector<const Program*> programs = programs_of(entries);
+  const Compiled compiled = compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_);
+  for (const Rejection& rejection : compiled.rejections) entries[rejection.member].trial->state = Trial::State::rejected;
+  for (const Unit& unit : compiled.units) {
+    const std::unique_ptr<Module> module = load(unit.ptx, unit.cubin);
     for (std::size_t position = 0; position < unit.members.size(); ++position) {
-      const Branches own = branches_of(unit.cubin, kernel_name(position));
-      has_own_loop = has_own_loop || own.backward;
-      if (own.forward) branching.push_back(entries[unit.members[position]].trial);
+      const Entry& entry = entries[unit.members[position]];
+      on_device(std::span(&entry, 1), [&] {
+        const Program& program = entry.candidate->program;
+        const Columns inputs = inputs_for(*entry.candidate);
+        *entry.trial = judged(program, inputs, module->run(position, program, rows_for(inputs)));
+      });
     }
   }
-  // With several that branch, there is no telling whose branch went astray.
-  if (!has_own_loop && branching.size() == 1 && !branching.front()->failed())
-    branching.front()->state = Trial::State::looped;
+}
+
+void Screen::try_packed(std::span<const Entry> entries) const {
+  const Build built = packer_->assemble(programs_of(entries));
+  const std::unique_ptr<Module> module = built.failed ? nullptr : load(built.ptx, built.cubin);
+  for (std::size_t first = 0; first < entries.size(); first += pack_size) {
+    const std::span<const Entry> members = entries.subspan(first, std::min(pack_size, entries.size() - first));
+    const std::string symptom = Packer::symptom_of(built, first / pack_size);
+    if (symptom.empty()) {
+      on_device(members, [&] { try_pack(*module, first / pack_size, members); });
+    } else if (built.failed && entries.size() > pack_size) {
+      try_packed(members);
+    } else {
+      try_alone({members.begin(), members.end()});
+      const auto is_rejected = [](const Entry& entry) { return entry.trial->state == Trial::State::rejected; };
+      if (std::ranges::none_of(members, is_rejected)) packer_->note(programs_of(members), symptom);
+    }
+  }
 }
 
 void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {

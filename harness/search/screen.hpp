@@ -3,6 +3,7 @@
 
 #include "harness/device/device.hpp"
 #include "harness/judge/judge.hpp"
+#include "harness/search/packer.hpp"
 #include "harness/toolchain/compiler.hpp"
 
 namespace intrincheck {
@@ -14,14 +15,7 @@ struct Candidate {
 };
 
 struct Trial {
-  enum class State : std::uint8_t {
-    unjudged,
-    right,
-    wrong,
-    rejected,
-    faulted,
-    looped,  ///< Beside other programs its machine code branches backward, and alone only forward.
-  };
+  enum class State : std::uint8_t { unjudged, right, wrong, rejected, faulted };
 
   State state = State::unjudged;
   Counts counts;
@@ -42,6 +36,7 @@ class Screen {
 
   /// A trial for each, on all cores.
   std::vector<Trial> try_all(std::span<const Candidate> candidates) const;
+  std::vector<Crowd> take_crowds(const Vocabulary& vocabulary) const;
 
  private:
   struct Entry {
@@ -49,17 +44,17 @@ class Screen {
     Trial* trial;
   };
 
-  void try_module(std::vector<Entry> entries, bool is_packed) const;
-  void try_unit(const Unit& unit, std::span<const Entry> entries, bool is_packed) const;
-  void try_apart(std::span<const Entry> entries) const;
+  void try_alone(std::vector<Entry> entries) const;
+  void try_packed(std::span<const Entry> entries) const;
+  std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) const;
   static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
 
   Device& device_;
   const Toolchain& toolchain_;
   Arch arch_;
   BuildSettings settings_;
-  /// The toolchain's last stage alone, where that can be had.
-  std::optional<Toolchain> assembler_;
+  /// Null unless the toolchain's last stage can be had alone.
+  std::unique_ptr<Packer> packer_;
 };
 
 }  // namespace intrincheck

@@ -30,7 +30,12 @@ double interest_of(const Op& op) {
 
 }  // namespace
 
-std::string_view stem_of(const Op& op) { return op.cuda_name(); }
+std::string_view stem_of(const Op& op) {
+  if (op.path != Path::builtin) return op.cuda_name();
+  if (op.shape == Shape::conversion) return "cvt";
+  const std::string_view name = op.selection.instruction.empty() ? op.name : op.selection.instruction;
+  return name.substr(0, name.find('.'));
+}
 
 bool can_chain(const Op& op) {
   const auto is_simple = [](Type type) {

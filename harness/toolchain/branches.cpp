@@ -39,22 +39,17 @@ std::string_view section_named(std::string_view cubin, const std::string& name) 
 
 }  // namespace
 
-Branches branches_of(std::string_view cubin, std::string_view kernel) {
+bool branches_backward(std::string_view cubin, std::string_view kernel) {
   using Instruction = std::array<std::uint64_t, 2>;
   constexpr std::uint64_t branch_opcode = 0x947;
   constexpr unsigned offset_sign = 81 - 64;
   const std::string_view code = section_named(cubin, ".text." + std::string(kernel));
-  Branches found;
   int backward = 0;
   for (std::size_t offset = 0; offset < code.size(); offset += sizeof(Instruction)) {
     const auto [low, high] = read_at<Instruction>(code, offset);
-    if ((low & 0xfffU) != branch_opcode) continue;
-    const bool goes_back = ((high >> offset_sign) & 1U) != 0;
-    backward += goes_back ? 1 : 0;
-    found.forward = found.forward || !goes_back;
+    if ((low & 0xfffU) == branch_opcode && ((high >> offset_sign) & 1U) != 0) ++backward;
   }
-  found.backward = backward > 1;
-  return backward == 0 ? Branches{} : found;
+  return backward > 1;
 }
 
 }  // namespace intrincheck

@@ -39,13 +39,6 @@ std::string message_of(std::string_view line) {
   return printable(trim(colon == std::string_view::npos ? line : line.substr(colon + 1)), 300);
 }
 
-std::string first_error(std::string_view log) {
-  for (std::string_view rest = log; !rest.empty();) {
-    if (const std::string_view line = take_line(rest); is_error(line)) return message_of(line);
-  }
-  return trim(log).empty() ? "it failed without a message" : printable(trim(log), 300);
-}
-
 /// The first line of each kernel in some PTX, with the position of its program.
 std::map<int, std::size_t> kernel_lines(const std::string& text) {
   std::map<int, std::size_t> starts;
@@ -61,18 +54,17 @@ std::map<int, std::size_t> kernel_lines(const std::string& text) {
 }
 
 /// The programs that a failed build's log points to, each with its first diagnostic.
-std::map<std::size_t, std::string> culprits(const Build& failed, const Source& source, bool is_packed) {
+std::map<std::size_t, std::string> culprits(const Build& failed, const Source& source) {
   const bool in_ptx = failed.failed == ToolKind::ptxas;
   std::map<int, std::size_t> starts;
-  if (in_ptx && !is_packed) starts = kernel_lines(failed.ptx);
-  for (std::size_t i = 0; (is_packed || !in_ptx) && i < source.first_lines.size(); ++i)
+  if (in_ptx) starts = kernel_lines(failed.ptx);
+  for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i)
     starts[source.first_lines[i]] = i;
 
   std::map<std::size_t, std::string> found;
   for (std::string_view rest = failed.log; !rest.empty();) {
     const std::string_view line = take_line(rest);
-    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"});
-        position && !is_packed) {
+    if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"})) {
       found.try_emplace(*position, first_error(failed.log));
     } else if (const auto number = in_ptx ? number_after(line, {", line "})
                                           : number_after(line, {"module.cu(", "module.cu:"})) {
@@ -101,7 +93,7 @@ class Splitter {
       result_.units.push_back({std::move(built.ptx), std::move(built.cubin), members});
       return;
     }
-    std::map<std::size_t, std::string> blamed = culprits(built, source, request_.toolchain->only_assembles());
+    std::map<std::size_t, std::string> blamed = culprits(built, source);
     if (blamed.empty()) require_working_toolchain();
     if (blamed.empty() && members.size() == 1) blamed[0] = first_error(built.log);
 
@@ -124,9 +116,7 @@ class Splitter {
   Source emit(const Members& members) const {
     std::vector<const Program*> chosen;
     for (const std::size_t member : members) chosen.push_back(programs_[member]);
-    if (request_.toolchain->only_assembles())
-      return emit_packs(chosen, ptx_version_of(request_.toolchain->stages.front().version).text(),
-                        request_.target.name());
+    
     return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen)
                                                   : emit_cuda(chosen, request_.with_sweeps);
   }
@@ -149,6 +139,13 @@ class Splitter {
 };
 
 }  // namespace
+
+std::string first_error(std::string_view log) {
+  for (std::string_view rest = log; !rest.empty();) {
+    if (const std::string_view line = take_line(rest); is_error(line)) return message_of(line);
+  }
+  return trim(log).empty() ? "it failed without a message" : printable(trim(log), 300);
+}
 
 Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,
                  const BuildSettings& settings) {

@@ -33,7 +33,9 @@ struct CompileRequest {
   bool with_sweeps = false;
 };
 
-/// A toolchain that only assembles gets packed kernels.
+/// The message of a log's first error, without its place.
+std::string first_error(std::string_view log);
+
 /// Each program ends in one unit or one rejection. Throws UserError if the toolchain cannot even compile an
 /// empty module, since no program is then to blame.
 Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,

@@ -1,0 +1,90 @@
+#include "harness/search/packer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "harness/emit/source.hpp"
+#include "harness/search/reduce.hpp"
+#include "harness/support/text.hpp"
+#include "harness/toolchain/branches.hpp"
+#include "harness/toolchain/compiler.hpp"
+
+namespace intrincheck {
+namespace {
+
+/// A kernel takes a hundredth of this. A module that takes longer is only tried again a kernel at a time.
+constexpr std::chrono::seconds patience{2};
+constexpr std::string_view loops = "the machine code branches backward, into a loop that the PTX does not have, so the kernel was not launched";
+
+}  // namespace
+
+Packer::Packer(Tool assembler, Arch arch, BuildSettings settings) : assembler_{{std::move(assembler)}}, arch_(arch), settings_(std::move(settings)) {
+  settings_.time_limit = std::min(settings_.time_limit, patience);
+}
+
+Build Packer::assemble(std::span<const Program* const> programs) const {
+  const Target target{arch_, std::ranges::any_of(programs, [](const Program* each) { return each->targets().specific; })};
+  return build(assembler_, emit_packs(programs, ptx_version_of(assembler_.stages.front().version).text(), target.name()), target, settings_);
+}
+
+std::string Packer::symptom_of(const Build& built, std::size_t kernel) {
+  if (built.failed) return "ptxas: " + first_error(built.log);
+  return std::string(branches_backward(built.cubin, kernel_name(kernel)) ? loops : "");
+}
+
+bool Packer::shows(const std::vector<Program>& members, const std::string& symptom) const {
+  std::vector<const Program*> programs;
+  programs.reserve(members.size());
+  for (const Program& member : members) programs.push_back(&member);
+  return !programs.empty() && symptom_of(assemble(programs), 0) == symptom;
+}
+
+void Packer::note(std::span<const Program* const> programs, const std::string& symptom) {
+  // Some instructions are emulated with a loop.
+  if (symptom == loops && std::ranges::any_of(programs, [&](const Program* each) { return shows({*each}, symptom); })) return;
+  std::vector<Program> members;
+  for (const Program* program : programs) members.push_back(*program);
+  // A stalled machine is no hang.
+  if (!shows(members, symptom)) return;
+  std::unique_lock lock(mutex_);
+  const auto [entry, is_new] = crowds_.try_emplace(symptom, Crowd{{}, symptom, 0});
+  ++entry->second.count;
+  if (!is_new) return;
+  lock.unlock();
+  for (auto length = static_cast<std::ptrdiff_t>(std::bit_ceil(members.size()) / 2); length > 0; length /= 2) {
+    for (std::ptrdiff_t first = 0; first + length <= std::ssize(members);) {
+      std::vector<Program> fewer = members;
+      fewer.erase(fewer.begin() + first, fewer.begin() + first + length);
+      if (shows(fewer, symptom)) {
+        members = std::move(fewer);
+      } else {
+        first += length;
+      }
+    }
+  }
+  lock.lock();
+  entry->second.members = std::move(members);
+}
+
+std::vector<Crowd> Packer::take_crowds(const Vocabulary& vocabulary) {
+  std::vector<Crowd> crowds;
+  for (auto& [symptom, crowd] : std::exchange(crowds_, {})) {
+    for (std::size_t m = 0; m < crowd.members.size() && !contains(symptom, "did not finish");) {
+      const std::vector<Candidate> steps = smaller_than({crowd.members[m], {}}, vocabulary);
+      std::vector<Program> tried = crowd.members;
+      const auto keeps_symptom = [&, &wanted = symptom](const Candidate& step) {
+        tried[m] = step.program;
+        return shows(tried, wanted);
+      };
+      if (std::ranges::any_of(steps, keeps_symptom)) {
+        crowd.members = std::move(tried);
+      } else {
+        ++m;
+      }
+    }
+    crowds.push_back(std::move(crowd));
+  }
+  return crowds;
+}
+
+}  // namespace intrincheck

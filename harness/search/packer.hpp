@@ -1,0 +1,46 @@
+// Assembles programs many to a kernel, and keeps what goes wrong only when several share one.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "harness/search/vocabulary.hpp"
+#include "harness/toolchain/toolchain.hpp"
+
+namespace intrincheck {
+
+/// Programs that are each right alone, and that the assembler fails on together.
+struct Crowd {
+  std::vector<Program> members;
+  std::string symptom;
+  /// How many kernels showed the symptom.
+  std::uint64_t count = 1;
+};
+
+/// Any thread may call it.
+class Packer {
+ public:
+  /// `assembler` is ptxas, or the driver's JIT with its release.
+  Packer(Tool assembler, Arch arch, BuildSettings settings);
+
+  Build assemble(std::span<const Program* const> programs) const;
+  /// Why a kernel of this build cannot be launched; empty if it can.
+  static std::string symptom_of(const Build& built, std::size_t kernel);
+
+  /// Takes the programs of a kernel with a symptom. The first crowd of each symptom is cut down to the members
+  /// that it needs, and the others are counted.
+  void note(std::span<const Program* const> programs, const std::string& symptom);
+  /// Also reduces each member, where trying that is quick.
+  std::vector<Crowd> take_crowds(const Vocabulary& vocabulary);
+
+ private:
+  bool shows(const std::vector<Program>& members, const std::string& symptom) const;
+
+  Toolchain assembler_;
+  Arch arch_;
+  BuildSettings settings_;
+  std::mutex mutex_;
+  std::map<std::string, Crowd> crowds_;
+};
+
+}  // namespace intrincheck
