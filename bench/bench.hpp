@@ -25,8 +25,12 @@ inline double median_seconds(int repeats, const std::function<void()>& action) {
 
 /// 2^32 sweeps by digest, beside copying every result out and judging it.
 void time_sweeps();
+/// 2^32 sweeps of bounded functions, with and without a ledger entry.
+void time_bounded_sweeps();
 /// The whole process for one op, with and without its ledger entry.
 void time_one_op();
+/// The quick tier, through `intrincheck run` and through the ctest of a build or an installed folder.
+void time_quick_tier(const fs::path& tests);
 /// The commands that need no GPU.
 void time_host_commands();
 /// The host's share of the sweep of each bounded op that the patterns name.

@@ -1,5 +1,6 @@
 // intrincheck-bench gpu            sweeps and single ops, on the first GPU
-// intrincheck-bench host           list, eval, verify and compile
+// intrincheck-bench quick FOLDER   the quick tier, beside the ctest of that folder
+// intrincheck-bench host           the commands that need no GPU
 // intrincheck-bench sieve OP...    the host's share of the sweeps of bounded ops
 // intrincheck-bench peer COMMAND... any other program, timed the same way
 #include <iostream>
@@ -11,8 +12,11 @@ int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   try {
     if (words.size() == 1 && words[0] == "gpu") {
-      time_one_op();
       time_sweeps();
+      time_bounded_sweeps();
+      time_one_op();
+    } else if (words.size() == 2 && words[0] == "quick") {
+      time_quick_tier(words[1]);
     } else if (words.size() == 1 && words[0] == "host") {
       time_host_commands();
     } else if (words.size() > 1 && words[0] == "sieve") {
@@ -20,7 +24,7 @@ int main(int argc, char** argv) {
     } else if (words.size() > 1 && words[0] == "peer") {
       time_peer({words.begin() + 1, words.end()});
     } else {
-      std::cerr << "usage: intrincheck-bench gpu | host | sieve PATTERN... | peer COMMAND...\n";
+      std::cerr << "usage: intrincheck-bench gpu | quick FOLDER | host | sieve PATTERN... | peer COMMAND...\n";
       return 2;
     }
   } catch (const std::exception& error) {

@@ -15,16 +15,13 @@ const char* const tile_declarations =
 template <int T, int M, int N, class D, class V, class C, class F> __device__ D on_tile(V a, V b, C c, F multiply) {
   struct alignas(128) Tile { V a[M]; V b[N]; C c[M * N]; D d[M * N]; }; __shared__ Tile tiles[256 / T];
   Tile& t = tiles[threadIdx.x / T]; const u32 P = M < N ? M : N, shift = (blockIdx.x * blockDim.x + threadIdx.x) / T; D result{};
-#pragma unroll 1
-  for (u32 first = 0; first < T; first += P) {
+  _Pragma("unroll 1") for (u32 first = 0; first < T; first += P) {
     u32 q = (threadIdx.x - first) % T, row = (q + shift) % M, column = (q + shift / M) % N;
     if (q < M) { t.a[row] = a; for (u32 j = 0; j < N; ++j) t.c[row * N + j] = j == column ? c : C{}; }
     if (q < N) t.b[column] = b;
     __syncthreads(); multiply({t.a, t.b, t.c, t.d}, threadIdx.x % T); __syncthreads();
-    if (q < P) result = t.d[row * N + column];
-  }
-  return result;
-}
+    if (q < P) result = t.d[row * N + column]; }
+  return result; }
 )";
 
 namespace {
@@ -132,8 +129,8 @@ std::string wgmma_code(const Form& form, const Tile& tile) {
   const std::string b =
       "__shared__ alignas(128) u32 blocks[2][64]; u32* own = blocks[threadIdx.x / 128];\n"
       "    if (lane < 64) own[lane / 4 % 2 * 32 + lane / 8 * 4 + lane % 4] = ((u32*)t.b)[lane];\n"
-      "    asm volatile(\"fence.proxy.async;\" ::: \"memory\"); __syncthreads();\n"
-      "    u64 B[] = {(__cvta_generic_to_shared(own) & 0x3ffff) >> 4 | 8ull << 16 | 8ull << 32};";
+      "    asm volatile(\"fence.proxy.async;\" ::: \"memory\"); __syncthreads(); "
+      "u64 B[] = {(__cvta_generic_to_shared(own) & 0x3ffff) >> 4 | 8ull << 16 | 8ull << 32};";
   Registers registers;
   const std::string sums = registers.add("D", d.registers(), d.bits, "+");
   const std::string rows = registers.add("A", a.registers(), a.bits);

@@ -53,7 +53,7 @@ TEST_CASE("self.known-issues.a-bad-file-names-its-fault") {
   CHECK(error_for("\n", "\r\n") == "no error");
   CHECK(contains(error_for("when", "whne"), "mine.toml, line 2: unknown key 'whne'"));
   CHECK(contains(error_for("evidence = \"planted\"", ""), "evidence is missing"));
-  CHECK(contains(error_for("gives = \"0xfff7\"", ""), "exactly one of gives and diagnostic"));
+  CHECK(contains(error_for("gives = \"0xfff7\"", ""), "exactly one of gives"));
   CHECK(contains(error_for("setp.eq.b16", "setp.eq.b17"), "no op matches"));
   CHECK(contains(error_for("= 1", "= 2"), "format_version"));
   CHECK(contains(error_for("[[issue]]", "[issue]"), "[[issue]]"));

@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "harness/device/model/model.hpp"
+#include "harness/flow/defects.hpp"
+#include "harness/report/reproducer.hpp"
 #include "harness/search/chains.hpp"
 #include "harness/search/reduce.hpp"
 #include "harness/toolchain/options.hpp"
@@ -79,6 +81,26 @@ TEST_CASE("self.search.a-planted-miscompile-becomes-one-reduced-finding") {
   CHECK(finding.count > 1);
   CHECK(std::ranges::all_of(finding.operands,
                             [](const Shown& each) { return each.meaning == "0" || each.meaning == "1"; }));
+}
+
+TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it") {
+  const auto device = flawed_assembler(R"((brev\.b32[^}]*?)popc\.b32)", "$1clz.b32");
+  const Toolchain toolchain = nvrtc();
+  std::vector<Candidate> chains;
+  for (const char* text : {"not.b32(a)", "brev.b32(a)", "abs.s32(a)", "popc.b32(a)"}) chains.push_back({program_of(text), {}});
+  const Trial trial = Screen(*device, toolchain, observed_arch, {}).try_all(chains).back();
+  REQUIRE(trial.state == Trial::State::wrong);
+  Context context(suites::catalog());
+  const Sighting sighting{{{chains.back().program, trial.witness, trial.company}}, toolchain.label()};
+  const std::vector<Result> results = report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context);
+  REQUIRE(results.size() == 1);
+  CHECK(results[0].program == "brev.b32(a)+++popc.b32(a)");
+  const Finding& finding = results[0].findings.at(0);
+  CHECK(finding.stage == Stage::ptxas);
+  CHECK(finding.operands.size() == 2);
+  CHECK(split(finding.expected.bits, " ").front() == split(finding.actual.bits, " ").front());
+  CHECK(finding.expected.bits != finding.actual.bits);
+  CHECK(reproducer_for(results[0], finding, suites::catalog())->files.size() == 2);
 }
 
 TEST_CASE("self.search.the-stage-follows-the-evidence") {

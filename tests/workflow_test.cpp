@@ -5,6 +5,8 @@
 #include "generators/random.hpp"
 #include "harness/flow/shards.hpp"
 #include "harness/report/comparison.hpp"
+#include "harness/report/findings.hpp"
+#include "harness/report/reproducer.hpp"
 #include "harness/report/json.hpp"
 #include "harness/report/pages.hpp"
 #include "harness/toolchain/options.hpp"
@@ -28,7 +30,7 @@ Report report_with(const std::string& release, Verdict verdict) {
                 .fingerprint = "aa"};
   if (is_failure(verdict) || verdict == Verdict::known)
     result.findings.push_back(
-        {.program = "brev.b32(a)", .known = verdict == Verdict::known ? "some-issue" : ""});
+        {.program = "brev.b32(a)", .actual = {verdict == Verdict::compile_error ? "" : "0x1"}, .known = verdict == Verdict::known ? "some-issue" : ""});
   return {{.command = "run", .tools = {result.toolchain}}, {result}};
 }
 
@@ -73,6 +75,28 @@ TEST_CASE("self.diff.tells-its-kinds-of-change-apart") {
   Report cut = old;
   cut.complete = false;
   CHECK(compare(old, cut).has_regression());
+}
+
+TEST_CASE("self.diff.a-known-defect-that-outlives-its-entry-is-no-regression") {
+  const auto unlisted = [](Result& r) {
+    r.verdict = Verdict::fail;
+    r.counts.mismatched = 5;
+    r.findings.front().known.clear();
+  };
+  const Report old = report_with("13.0", Verdict::known);
+  CHECK(changes_after(old, unlisted).empty());
+  CHECK(changes_after(old, [&](Result& r) { unlisted(r); r.fingerprint = "bb"; }) == std::vector{new_failure});
+  CHECK(changes_after(old, [&](Result& r) { unlisted(r); r.digest = "cc"; }) == std::vector{new_failure});
+
+  Report searched = old;
+  searched.results.front().family = chains_family;
+  searched.results.front().program = "shl.b32(brev.b32(a),0x1)";
+  searched.results.front().findings.front().variants = {"not.b32(brev.b32(a))"};
+  const auto found_as = [&](const std::string& program) {
+    return changes_after(searched, [&](Result& r) { unlisted(r); r.program = program; });
+  };
+  CHECK(found_as("shl.b32(brev.b32(a),0x7)").empty());
+  CHECK(found_as("neg.s32(brev.b32(a))") == std::vector{new_failure});
 }
 
 TEST_CASE("self.shards.cover-each-job-once-at-about-equal-cost") {
@@ -165,6 +189,18 @@ TEST_CASE("self.pages.a-browser-draws-the-page-and-runs-no-text-of-the-report") 
   const std::string filtered = drawn("#expf");
   CHECK(contains(filtered, ">1 pass<"));
   CHECK_FALSE(contains(filtered, ">1 compile-error<"));
+}
+
+TEST_CASE("self.pages.the-reproducer-of-any-op-is-at-most-40-lines") {
+  for (const Op* op : suites::catalog().select({}, std::array{Path::inline_asm, Path::builtin})) {
+    if (op->declaration.empty() && op->threads == 1 && op->operands.size() < 4) continue;
+    const Program program = programs_for(*op).front();
+    Result result = blank_result(program);
+    std::tie(result.arch, result.toolchain) = std::tuple("sm_90", "nvrtc 13.0");
+    const Finding finding = finding_for(program, {std::vector<Bits>(program.input_words()), std::vector<Bits>(program.result_words().size())});
+    CAPTURE(op->id);
+    REQUIRE(std::ranges::count(reproducer_for(result, finding, suites::catalog()).value().files.at(0).text, '\n') <= 40);
+  }
 }
 
 TEST_CASE("self.pages.a-reproducer-builds-and-says-whether-its-defect-exists") {

@@ -11,6 +11,7 @@
 #include "harness/report/json.hpp"
 #include "harness/report/reproducer.hpp"
 #include "harness/support/error.hpp"
+#include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 #include "harness/toolchain/machine_code.hpp"
 #include "suites/suites.hpp"
@@ -104,11 +105,10 @@ Exit repro_command(const Arguments& arguments) {
   const fs::path directory = arguments.output.empty() ? "repro" : arguments.output;
   if (std::error_code ignored; fs::exists(directory, ignored) && !fs::is_empty(directory, ignored))
     throw UserError(printable(directory.string()) + " is not empty; give another folder with -o");
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const fs::path folder = directory / folder_name(i + 1, cases[i]);
-    write_folder(folder, cases[i], report, toolchain_of(cases[i]), context);
-    print(folder.string() + "\n");
-  }
+  make_directories(directory);
+  const auto folder_of = [&](std::size_t i) { return directory / folder_name(i + 1, cases[i]); };
+  parallel_for(cases.size(), [&](std::size_t i) { write_folder(folder_of(i), cases[i], report, toolchain_of(cases[i]), context); });
+  for (std::size_t i = 0; i < cases.size(); ++i) print(folder_of(i).string() + "\n");
   return Exit::ok;
 }
 

@@ -1,4 +1,4 @@
-// Compiled kernels in a folder, to be run on another machine. docs/bundles.md gives the format.
+// Compiled kernels in a folder, to be run on another machine. docs/compilers.md gives the format.
 #pragma once
 
 #include <mutex>

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include "harness/flow/compilation.hpp"
+#include "harness/flow/crowds.hpp"
 #include "harness/flow/run.hpp"
 #include "harness/report/findings.hpp"
 #include "harness/search/grouping.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
 
 namespace intrincheck {
 namespace {
@@ -21,6 +22,8 @@ struct Suspect {
   /// How many of that toolchain's chains came down to it, and how they failed.
   std::uint64_t chains = 0;
   Trial::State state = Trial::State::right;
+  /// The kernel that it shared when it failed.
+  Company company;
 
   const Result& result() const { return job->result; }
   bool shows() const { return !result().findings.empty(); }
@@ -34,9 +37,9 @@ class Inquiry {
   }
 
   void add(const Failure& failure, const std::string& toolchain) {
-    const auto& [program, hint] = failure.candidate;
+    const auto& [program, hint, company] = failure.candidate;
     const auto [entry, is_new] =
-        by_outline_.try_emplace({program.path(), outline_of(program)}, suspects_.size());
+        by_outline_.try_emplace({program.path(), outline_of(program.text())}, suspects_.size());
     const std::size_t first = entry->second;
     if (is_new) {
       const Program& kept = plan_.programs.emplace_back(program);
@@ -50,11 +53,12 @@ class Inquiry {
       own.job->done = true;
       own.job = &job_for(plan_.programs.emplace_back(program), *own.job->toolchain, hint);
     }
+    if (own.chains == 0) own.company = company;
     own.chains += failure.count;
     own.state = failure.state;
   }
 
-  /// Runs each alone, and then in a crowded kernel what was wrong only in the search.
+  /// Runs each alone. What was wrong only in the search gets a crowded kernel, and then its own neighbours.
   void confirm() {
     run({.without_sweeps = true, .without_diagnosis = true});
     std::vector<std::pair<Suspect*, Job*>> retried;
@@ -69,10 +73,10 @@ class Inquiry {
     for (const auto& [suspect, job] : retried) {
       if (!job->result.findings.empty()) suspect->job = job;
     }
-    for (const Suspect& each : suspects_) {
-      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported)
-        record_unconfirmed(each);
-    }
+    parallel_for(suspects_.size(), [&](std::size_t s) {
+      const Suspect& each = suspects_[s];
+      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported) confirm_in_company(each);
+    });
   }
 
   std::vector<Result> results() {
@@ -113,8 +117,13 @@ class Inquiry {
     run_plan(plan_, device_, context_, hooks);
   }
 
-  static void record_unconfirmed(const Suspect& suspect) {
+  void confirm_in_company(const Suspect& suspect) const {
     Job& job = *suspect.job;
+    const Screen screen(device_, *job.toolchain, arch_, context_.build);
+    if (const std::optional<Crowd> crowd = screen.isolate({*job.program, {}, suspect.company})) {
+      job.result = report_crowd(*crowd, job.result, setting_on(device_.info(), setting_of(job)), context_.known);
+      return;
+    }
     record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
                    job.result.verdict == Verdict::not_run ? "it failed in the search, and could not be run again"
                                                           : "it failed in the search, beside other programs, and not when it was compiled alone");
@@ -141,7 +150,7 @@ class Inquiry {
     std::map<std::string, int> reach;
     for (const Suspect* each : group) ++reach[each->result().program];
     std::ranges::stable_sort(group, {}, [&](const Suspect* each) {
-      return std::tuple(each->result().findings.front().actual.bits.empty(),
+      return std::tuple(each->result().findings.front().actual.bits.empty(), contains(each->result().program, crowd_separator),
                         -reach.at(each->result().program),
                         each->job->program->surroundings().drain == Drain::crowded,
                         size_of(*each->job->program).front(), ~each->chains);
@@ -196,24 +205,6 @@ class Inquiry {
 };
 
 }  // namespace
-
-Result report_crowd(const Crowd& crowd, const Result& search, const Setting& setting, const KnownIssues& known) {
-  IssueList issues;
-  std::vector<std::string> texts;
-  std::vector<std::string> ops;
-  for (const Program& member : crowd.members) {
-    std::ranges::copy(known.for_diagnostics(member, setting), std::back_inserter(issues));
-    texts.push_back(member.text());
-    for (const Op* op : member.ops()) ops.push_back(op->name);
-  }
-  Result result{.op = crowd.members.front().op().name, .program = fmt::to_string(fmt::join(texts, crowd_separator)), .family = search.family,
-                .path = search.path, .arch = search.arch, .toolchain = search.toolchain, .chains = crowd.count,
-                .note = "these programs in one kernel; each is right alone"};
-  record_problem(result, crowd.members.front(), issues, crowd.symptom.starts_with("ptxas") ? Verdict::compile_error : Verdict::fail, Stage::ptxas, crowd.symptom);
-  Finding& finding = result.findings.front();
-  std::tie(finding.program, finding.ops, finding.count) = std::tie(result.program, ops, crowd.count);
-  return result;
-}
 
 std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch,
                                    const std::vector<Toolchain>& toolchains, Device& device,

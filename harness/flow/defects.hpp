@@ -14,9 +14,6 @@ struct Sighting {
   std::string toolchain;
 };
 
-/// `search` is the result of the search that met the crowd.
-Result report_crowd(const Crowd& crowd, const Result& search, const Setting& setting, const KnownIssues& known);
-
 /// Runs each program alone through each toolchain, as `run` would. That confirms it, matches it with the
 /// known issues, names its stage, and shows which toolchains it affects.
 std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch,

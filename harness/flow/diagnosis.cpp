@@ -72,6 +72,11 @@ std::vector<std::vector<Bits>> simpler_cases(const std::vector<Bits>& inputs) {
 
 }  // namespace
 
+Stage maker_of_ptx(const Toolchain& toolchain) {
+  const ToolKind front = toolchain.stages.front().kind;
+  return front == ToolKind::opt || front == ToolKind::llc || front == ToolKind::clang ? Stage::llvm : Stage::front_end;
+}
+
 Diagnosis::Diagnosis(Device& device, const Context& context, CompileRequest request, std::string ptx,
                      std::shared_ptr<Module> module, bool is_native)
     : device_(device),
@@ -112,7 +117,7 @@ Module* Diagnosis::assembled(Variant& variant, const std::vector<std::string>& f
 }
 
 Blame Diagnosis::instability(const Program& program, const Witness& witness) const {
-  Blame unknown{Stage::undetermined, "unstable: the same inputs gave different results"};
+  Blame unknown{Stage::undetermined, fmt::format("{}: the same inputs gave different results", unstable_evidence)};
   // A bundle's tools are not at hand.
   if (request_.toolchain->stages.front().path.empty()) return unknown;
   const Program located(program.root(), {.drain = Drain::located});
@@ -141,15 +146,13 @@ Blame Diagnosis::instability(const Program& program, const Witness& witness) con
   const std::set<Bits> all(sms.begin(), sms.end());
   if (wrong.empty()) return {unknown.stage, unknown.evidence + ", and no SM gave a wrong one again"};
   if (wrong == all) return {unknown.stage, unknown.evidence + ", and every SM gave a wrong one"};
-  return {Stage::hardware, fmt::format("unstable: of {} SMs, only SM {} gave a wrong result", all.size(),
+  return {Stage::hardware, fmt::format("{}: of {} SMs, only SM {} gave a wrong result", unstable_evidence, all.size(),
                                        fmt::join(wrong, ", "))};
 }
 
 Blame Diagnosis::blame(const Program& program, std::size_t position, const Witness& witness) {
   const Tool& front = request_.toolchain->stages.front();
-  const bool is_llvm =
-      front.kind == ToolKind::opt || front.kind == ToolKind::llc || front.kind == ToolKind::clang;
-  Blame on_ptx{is_llvm ? Stage::llvm : Stage::front_end, "the PTX is wrong on the model"};
+  Blame on_ptx{maker_of_ptx(*request_.toolchain), "the PTX is wrong on the model"};
   if (!device_.info().is_hardware()) return on_ptx;
 
   const std::size_t rows = program.surroundings().feed == Feed::loads ? spread_rows / 8 : block;
@@ -159,7 +162,7 @@ Blame Diagnosis::blame(const Program& program, std::size_t position, const Witne
     Blame unstable = instability(program, witness);
     if (again == Replay::right && unstable.stage == Stage::undetermined)
       unstable.evidence =
-          "unstable, or wrong only among its neighbours: the case was right when it ran again";
+          fmt::format("{}, or wrong only among its neighbours: the case was right when it ran again", unstable_evidence);
     return unstable;
   }
 

@@ -9,6 +9,9 @@
 
 namespace intrincheck {
 
+/// The stage that answers for wrong PTX.
+Stage maker_of_ptx(const Toolchain& toolchain);
+
 struct Blame {
   Stage stage = Stage::undetermined;
   /// What was tried, and what came of it.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "harness/flow/crowds.hpp"
 #include "harness/flow/defects.hpp"
 #include "harness/flow/run.hpp"
 #include "harness/report/progress.hpp"
@@ -23,8 +25,8 @@ constexpr Seed fixed_seed{0};
 /// The chains of one path, target and toolchain.
 class PathSearch {
  public:
-  PathSearch(const Screen& screen, std::vector<const Op*> ops, Result blank)
-      : screen_(screen), vocabulary_(std::move(ops)), result_(std::move(blank)) {}
+  PathSearch(const Screen& screen, std::vector<const Op*> all, std::vector<const Op*> usable, Result blank)
+      : screen_(screen), all_(std::move(all)), vocabulary_(std::move(usable)), result_(std::move(blank)) {}
 
   Path path() const { return result_.path; }
 
@@ -35,13 +37,18 @@ class PathSearch {
         programs.push_back(std::move(more[i * more.size() / std::min(most, more.size())]));
     };
     const bool is_full = tier == Tier::full;
-    const bool is_packed = screen_.packs(random_chain(vocabulary_, fixed_seed, 0));
-    add(all_contexts(vocabulary_, fixed_seed), is_full ? SIZE_MAX : 256);
-    add(all_with_constants(vocabulary_, fixed_seed), is_full ? SIZE_MAX : (is_packed ? 4096 : 256));
-    if (is_full) add(all_pairs(vocabulary_, fixed_seed), SIZE_MAX);
+    const bool is_packed = screen_.packs(random_chain(all_, fixed_seed, 0));
+    add(all_contexts(all_, fixed_seed), is_full ? SIZE_MAX : 256);
+    add(all_with_constants(all_, fixed_seed), is_full ? SIZE_MAX : (is_packed ? 4096 : 256));
+    add(all_word_pairs(all_, fixed_seed), is_full ? (path() == Path::builtin ? 4096 : SIZE_MAX) : (is_packed ? 2048 : 128));
+    if (is_full) add(all_pairs(all_, fixed_seed), SIZE_MAX);
     for (std::size_t i = 0; i < (is_packed ? 8192 : 512); ++i)
-      programs.push_back(random_chain(vocabulary_, fixed_seed, i));
+      programs.push_back(random_chain(all_, fixed_seed, i));
 
+    const std::set<const Op*> usable(vocabulary_.ops().begin(), vocabulary_.ops().end());
+    std::erase_if(programs, [&](const Program& program) {
+      return std::ranges::any_of(program.ops(), [&](const Op* op) { return !usable.contains(op); });
+    });
     std::size_t position = 0;
     std::erase_if(programs, [&](const Program&) { return position++ % shard.count != shard.number - 1; });
 
@@ -99,7 +106,7 @@ class PathSearch {
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (trials[i].failed()) {
         ++failed_;
-        fresh_.push_back({{std::move(candidates[i].program), std::move(trials[i].witness)}, trials[i].state});
+        fresh_.push_back({{std::move(candidates[i].program), std::move(trials[i].witness), std::move(trials[i].company)}, trials[i].state});
       } else {
         right_ += trials[i].state == Trial::State::right ? 1 : 0;
         result_.counts += trials[i].counts;
@@ -108,6 +115,8 @@ class PathSearch {
   }
 
   const Screen& screen_;
+  /// The tiers draw from all ops, so that their chains depend on neither the tools nor the known issues.
+  Vocabulary all_;
   Vocabulary vocabulary_;
   Result result_;
   std::array<std::atomic<std::uint64_t>, 2> drawn_{};
@@ -118,19 +127,27 @@ class PathSearch {
   std::vector<Failure> reduced_;
 };
 
-/// An op that is known to be wrong alone would only show that again.
-std::vector<const Op*> usable_ops(const SearchScope& scope, const Setting& setting,
-                                  const KnownIssues& known) {
+std::vector<const Op*> chainable_ops(const SearchScope& scope, const Setting& setting) {
   std::vector<const Op*> ops;
   std::ranges::copy_if(scope.ops, std::back_inserter(ops), [&](const Op* op) {
-    if (op->path != setting.path || !can_chain(*op) || !op->targets.includes(*setting.target) ||
-        !setting.toolchain->has(*op))
-      return false;
-    if (op->targets.specific && setting.hardware && setting.hardware != setting.target) return false;
-    const Program alone = plain_program(*op);
-    return known.for_results(alone, setting).empty() && known.for_diagnostics(alone, setting).empty();
+    return op->path == setting.path && can_chain(*op) && op->targets.includes(*setting.target) &&
+           !(op->targets.specific && setting.hardware && setting.hardware != setting.target);
   });
   return ops;
+}
+
+/// An op that is known to be wrong alone would only show that again.
+std::vector<const Op*> usable_ops(std::vector<const Op*> ops, const Setting& setting, const KnownIssues& known) {
+  std::erase_if(ops, [&](const Op* op) {
+    const Program alone = plain_program(*op);
+    return !setting.toolchain->has(*op) || !known.for_results(alone, setting).empty() || !known.for_diagnostics(alone, setting).empty();
+  });
+  return ops;
+}
+
+/// A round of one path's reduction seldom fills the cores.
+void reduce_all(std::deque<PathSearch>& searches, std::FILE* progress) {
+  parallel_for(searches.size(), [&](std::size_t s) { searches[s].reduce_failures(s == 0 ? progress : nullptr); });
 }
 
 /// Most batches are packed ones, where there are any: they are several times as fast.
@@ -139,7 +156,7 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
   std::vector<std::pair<PathSearch*, bool>> turns;
   for (PathSearch& each : searches) {
     turns.emplace_back(&each, true);
-    turns.insert(turns.end(), each.path() == Path::inline_asm ? 24 : 2, {&each, false});
+    turns.insert(turns.end(), each.path() == Path::inline_asm ? 36 : 2, {&each, false});
   }
   const auto seconds_in = [](Clock::duration time) {
     return std::chrono::ceil<std::chrono::seconds>(time).count();
@@ -160,7 +177,7 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
         progress.advance(std::max<std::int64_t>(now - shown.exchange(now), 0));
       }
     });
-    for (PathSearch& each : searches) each.reduce_failures(context.progress);
+    reduce_all(searches, context.progress);
   }
 }
 
@@ -179,9 +196,10 @@ std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const S
     // On the model, inline PTX would only be compared with itself.
     if (!toolchain.compiles(path) || (path == Path::inline_asm && !info.is_hardware())) continue;
     const Setting setting = setting_on(info, {.path = path, .target = arch, .toolchain = &toolchain});
-    std::vector<const Op*> ops = usable_ops(scope, setting, context.known);
-    if (ops.empty()) continue;
-    searches.emplace_back(screen, std::move(ops),
+    const std::vector<const Op*> all = chainable_ops(scope, setting);
+    std::vector<const Op*> usable = usable_ops(all, setting, context.known);
+    if (usable.empty()) continue;
+    searches.emplace_back(screen, all, std::move(usable),
                           Result{.op = name,
                                  .program = name,
                                  .family = name,
@@ -193,10 +211,12 @@ std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const S
   if (scope.duration && !searches.empty())
     hunt(searches, Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains),
          device, context);
-  std::vector<Sighting> sightings;
   for (PathSearch& each : searches) {
     if (!scope.duration) each.try_tier(context.tier, scope.shard, context.progress);
-    each.reduce_failures(context.progress);
+  }
+  reduce_all(searches, context.progress);
+  std::vector<Sighting> sightings;
+  for (PathSearch& each : searches) {
     for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), label});
     results.push_back(each.result());
     const Setting setting = setting_on(info, {.path = each.path(), .target = arch, .toolchain = &toolchain});

@@ -1,6 +1,7 @@
 #include "harness/flow/sweeps.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 #include <fmt/format.h>
@@ -87,7 +88,7 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
     return true;
   } catch (const KernelFault& fault) {
     record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)),
-                   Verdict::fail, Stage::undetermined, fault.what());
+                   Verdict::fail, job.result.execution == "model" ? maker_of_ptx(*job.toolchain) : Stage::undetermined, fault.what());
   } catch (const CannotRun& reason) {
     if (!is_failure(job.result.verdict)) job.result.verdict = Verdict::not_run;
     job.result.note = reason.what();
@@ -114,24 +115,43 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
   });
 
   Progress progress(context.progress, "sweeping", sweeps.size());
-  for_each_group(programs, predictions,
-                 [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
-                   std::vector<const Prediction*> exact;
-                   for (std::size_t m = 0; m < members.size(); ++m) {
-                     if (programs[members[m]]->approximation() == nullptr) exact.push_back(shared[m]);
-                   }
-                   complete(context.ledger, exact, inputs, [&](std::size_t) { progress.advance(0); });
-                   if (!shared.front()->layout().exhaustive) device.stage(inputs.get());
-                   parallel_for(members.size(), [&](std::size_t m) {
-                     PendingSweep& sweep = sweeps[members[m]];
-                     attempt(*sweep.job, context, [&] {
-                       record_sweep(sweep, judge_sweep(sweep.kernel, *shared[m], context.ledger, inputs),
-                                    device.info(), context.ledger);
-                     });
-                     finish(*sweep.job, context);
-                     progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
-                   });
-                 });
+  const auto judge = [&](std::size_t i, StructuredInputs& inputs) {
+    PendingSweep& sweep = sweeps[i];
+    attempt(*sweep.job, context, [&] {
+      record_sweep(sweep, judge_sweep(sweep.kernel, *predictions[i], context.ledger, inputs), device.info(), context.ledger);
+    });
+    finish(*sweep.job, context);
+    progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
+  };
+  // Exhaustive sweeps need only the GPU, so they run while the host makes the inputs of the others.
+  std::deque<std::size_t> exhaustive;
+  Columns no_columns;
+  StructuredInputs no_inputs({}, no_columns);
+  const auto make_inputs = [&](StructuredInputs& inputs) {
+    std::atomic<bool> are_made = false;
+    parallel_for(2, [&](std::size_t task) {
+      if (task == 0) {
+        device.stage(inputs.get());
+        are_made = true;
+        return;
+      }
+      for (; !are_made && !exhaustive.empty(); exhaustive.pop_front()) judge(exhaustive.front(), no_inputs);
+    });
+  };
+  for_each_group(programs, predictions, [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
+    std::vector<const Prediction*> exact;
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      if (programs[members[m]]->approximation() == nullptr) exact.push_back(shared[m]);
+    }
+    complete(context.ledger, exact, inputs, [&](std::size_t) { progress.advance(0); });
+    if (shared.front()->layout().exhaustive) {
+      exhaustive.assign(members.begin(), members.end());
+      return;
+    }
+    make_inputs(inputs);
+    parallel_for(members.size(), [&](std::size_t m) { judge(members[m], inputs); });
+  });
+  parallel_for(exhaustive.size(), [&](std::size_t m) { judge(exhaustive[m], no_inputs); });
 }
 
 LedgerContents::LedgerContents(std::span<const Program> programs, const KnownIssues& known) {

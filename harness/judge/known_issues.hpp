@@ -39,6 +39,8 @@ struct KnownIssue {
   std::vector<Arch> archs;
   std::optional<Version> first_version;
   std::optional<Version> last_version;
+  /// Whether its results depend on what ran before.
+  bool is_unstable = false;
 
   /// The inputs that it covers: those for which this is not zero.
   std::optional<Expression> when;

@@ -17,9 +17,9 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 /// An entry's own keys, and then those that it shares with each of its [[issue.also]].
-constexpr std::array<std::string_view, 15> keys{"id", "summary", "evidence", "stage", "versions", "archs", "also", "programs", "paths",
+constexpr std::array<std::string_view, 16> keys{"id", "summary", "evidence", "stage", "versions", "archs", "unstable", "also", "programs", "paths",
                                                 "when", "operands_of", "gives", "wrong_bits", "max_error", "diagnostic"};
-constexpr std::size_t own_keys = 7;
+constexpr std::size_t own_keys = 8;
 
 class Entry {
  public:
@@ -34,6 +34,8 @@ class Entry {
     common.stage = *stage;
     for (const std::string& arch : list("archs")) common.archs.push_back(parse_arch(arch));
     read_versions(common);
+    if (table_.contains("unstable") && !table_["unstable"].is_boolean()) throw UserError("unstable must be true or false, without quotes");
+    common.is_unstable = table_["unstable"].value_or(false);
     std::vector<KnownIssue> issues{shown_as(common)};
     const toml::node* const also = table_.get("also");
     if (also == nullptr) return issues;

@@ -88,6 +88,8 @@ struct Op {
   /// Its two allowed results are the fused and the unfused one, and the report says which came out.
   bool reports_fusion = false;
   Chaining chaining = Chaining::often;
+  /// What the forms that chains count as one kind have in common, if that is not the first word of their ids.
+  std::string stem;
   /// How many threads work together on their cases.
   int threads = 1;
 

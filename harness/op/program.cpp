@@ -188,11 +188,14 @@ std::vector<Type> Program::result_words() const {
 }
 
 Outcomes Program::in_words(const Outcomes& outcomes) const {
+  // In IR, one poison lane makes poison of an integer that holds it.
+  const bool joins_lanes = path() == Path::ir && surroundings_.takes_bits();
+  const Term is_poison = joins_lanes ? outcomes.front().open != 0 : Term(0);
   Outcomes words;
   for (std::size_t i = 0; i < results().size(); ++i) {
     const Type type = results()[i];
-    for (int word = 0; word < type.words(); ++word)
-      words.push_back(cut(outcomes.at(i), 64 * word, type.word().width));
+    const Outcome outcome = joins_lanes ? unspecified_if(is_poison, outcomes.at(i)) : outcomes.at(i);
+    for (int word = 0; word < type.words(); ++word) words.push_back(cut(outcome, 64 * word, type.word().width));
   }
   return words;
 }

@@ -102,4 +102,7 @@ std::string hex_of(std::span<const Bits> words, int digits = 1);
 /// Reads hexadecimal digits after "0x" into as many words as they need.
 std::optional<std::vector<Bits>> parse_hex(std::string_view text);
 
+/// A program's text with its constants left out.
+std::string outline_of(std::string text);
+
 }  // namespace intrincheck

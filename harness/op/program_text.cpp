@@ -114,4 +114,11 @@ Program program_named(std::string_view name, const Catalog& catalog, std::span<c
                  Surroundings::parse(name.substr(head.size())));
 }
 
+std::string outline_of(std::string text) {
+  for (auto at = text.find("0x", 1); at != std::string::npos; at = text.find("0x", at + 1)) {
+    if (text[at - 1] == '(' || text[at - 1] == ',') text.replace(at, text.find_first_of(",)", at) - at, "#");
+  }
+  return text;
+}
+
 }  // namespace intrincheck

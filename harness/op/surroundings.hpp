@@ -43,6 +43,8 @@ struct Surroundings {
   bool are_plain() const { return *this == Surroundings{}; }
   /// Whether the kernel writes a column of 32-bit values after its results.
   bool adds_column() const { return drain == Drain::crowded || drain == Drain::located; }
+  /// Whether the kernel treats the first result as one integer.
+  bool takes_bits() const { return drain != Drain::store && drain != Drain::call && !adds_column(); }
   bool suit(std::span<const Type> inputs, Type result) const;
   /// "@parameters@branch", or nothing.
   std::string suffix() const;

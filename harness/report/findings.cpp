@@ -118,6 +118,7 @@ void record_known(Result& result, const Program& program, const KnownIssue& issu
   finding.known = issue.id;
   finding.stage = issue.stage;
   finding.count = found.cases;
+  if (issue.is_unstable) finding.evidence = unstable_evidence;
 }
 
 }  // namespace
@@ -187,6 +188,20 @@ Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs
     first += type.words();
   }
   return evaluation;
+}
+
+Evaluation evaluate_case(std::span<const Program> programs, const std::vector<Bits>& inputs) {
+  Evaluation all;
+  auto next = inputs.begin();
+  for (const Program& program : programs) {
+    const auto first = std::exchange(next, next + static_cast<std::ptrdiff_t>(program.input_words()));
+    const Evaluation one = evaluate_case(program, {first, next});
+    for (const auto part : {&Evaluation::operands, &Evaluation::allowed, &Evaluation::observed})
+      std::ranges::copy(one.*part, std::back_inserter(all.*part));
+    for (const auto part : {&Evaluation::value, &Evaluation::other, &Evaluation::open})
+      std::ranges::copy(one.*part, std::back_inserter(all.*part));
+  }
+  return all;
 }
 
 Finding finding_for(const Program& program, const Witness& witness) {

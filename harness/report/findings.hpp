@@ -21,6 +21,8 @@ struct Evaluation {
 
 /// By the multiprecision reference. `inputs` are words.
 Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs);
+/// Of several programs, with the inputs and the results of each in turn.
+Evaluation evaluate_case(std::span<const Program> programs, const std::vector<Bits>& inputs);
 
 /// Values from their words, which may end early.
 std::vector<Shown> shown_values(std::span<const Type> types, std::span<const Bits> words);

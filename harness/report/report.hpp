@@ -25,6 +25,9 @@ struct Shown {
   friend bool operator==(const Shown&, const Shown&) = default;
 };
 
+/// How the evidence of a finding begins whose result varies from run to run.
+inline constexpr std::string_view unstable_evidence = "unstable";
+
 /// One wrong case, or one failure that has no case.
 struct Finding {
   std::vector<std::string> ops;

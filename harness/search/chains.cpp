@@ -27,6 +27,23 @@ Bits constant_lane(Random& random, Type type) {
   return low_mask(high) & ~low_mask(low);
 }
 
+/// The constants that an optimiser's rules look for.
+enum class Pattern : std::uint8_t { low_ones, high_ones, middle_ones, one_bit, small, any };
+constexpr std::size_t pattern_count = 6;
+
+Expression patterned(Random& random, Type type, Pattern pattern) {
+  const int width = type.format.width;
+  const int cut = random.between(1, width - 1);
+  const auto bits = [&]() -> Bits {
+    if (type.format.is_float() || pattern == Pattern::any) return constant_lane(random, type);
+    if (type.is_amount) return cut;
+    if (pattern == Pattern::low_ones || pattern == Pattern::high_ones) return pattern == Pattern::low_ones ? low_mask(cut) : ~low_mask(cut);
+    if (pattern == Pattern::middle_ones) return low_mask(random.between(cut + 1, width)) & ~low_mask(cut);
+    return pattern == Pattern::one_bit ? Bits{1} << cut : static_cast<Bits>(random.between(-9, 33));
+  };
+  return Expression::of_constant({bits() & low_mask(width)});
+}
+
 Expression constant(Random& random, Type type, Bits (*draw_lane)(Random&, Type)) {
   const bool is_splat = random.one_in(2);
   Bits lane = 0;
@@ -36,6 +53,17 @@ Expression constant(Random& random, Type type, Bits (*draw_lane)(Random&, Type))
     bits |= lane << (l * type.stride());
   }
   return Expression::of_constant({bits});
+}
+
+/// Compilers move constants to the last operands.
+std::size_t varying_operand(Random& random, const Op& op) { return random.one_in(8) ? random.below(op.operands.size()) : 0; }
+
+bool stays_in_a_word(const Op& op) {
+  const auto is_like_result = [&](Type type) {
+    return type.width == 32 && type.lanes == 1 && type.format.is_float() == op.results.front().format.is_float();
+  };
+  return op.chaining != Chaining::rarely && op.immediate < 0 && is_like_result(op.results.front()) &&
+         std::ranges::all_of(op.operands, is_like_result);
 }
 
 /// Grows one expression from its last op backward.
@@ -60,6 +88,21 @@ class Grower {
   Expression pair(const Op& outer, std::size_t position, const Op& inner) {
     return call(outer,
                 [&](std::size_t i) { return i == position ? grow(inner, 0) : leaf(outer.operands[i]); });
+  }
+
+  /// The same with inputs for all other operands.
+  Expression plain_pair(const Op& outer, std::size_t position, const Op& inner) {
+    const auto below = [&](std::size_t i) { return input(inner.operands[i]); };
+    return call(outer, [&](std::size_t i) { return i == position ? call(inner, below) : input(outer.operands[i]); });
+  }
+
+  /// One input goes through both ops, whose other operands are constants.
+  Expression constant_pair(const Op& outer, Pattern of_outer, const Op& inner, Pattern of_inner) {
+    const auto around = [this](const Op& op, Pattern pattern, const auto& varying) {
+      const std::size_t position = varying_operand(random_, op);
+      return call(op, [&](std::size_t i) { return i == position ? varying(op.operands[i]) : patterned(random_, op.operands[i], pattern); });
+    };
+    return around(outer, of_outer, [&](Type) { return around(inner, of_inner, [this](Type type) { return input(type); }); });
   }
 
   Expression input(Type type) {
@@ -123,6 +166,25 @@ class Grower {
   bool may_contract_ = true;
 };
 
+void add_word_pairs(std::vector<Program>& programs, const Vocabulary& vocabulary, Seed seed, const Vocabulary::Kind& outers, const Vocabulary::Kind& inners) {
+  const auto is_float = [](const Op& op) { return op.results.front().format.is_float(); };
+  const auto may_pair = [&](const Op& outer, const Op& inner) {
+    return stays_in_a_word(outer) && stays_in_a_word(inner) && is_float(outer) == is_float(inner) && !(outer.contractible && inner.contractible);
+  };
+  if (!may_pair(outers.front(), inners.front())) return;
+  for (std::size_t position = 0; position < outers.front().operands.size(); ++position) {
+    Random random(seed, programs.size());
+    programs.emplace_back(Grower(vocabulary, random).plain_pair(outers.front(), position, inners.front()));
+  }
+  for (std::size_t draw = 0; draw < pattern_count * (is_float(outers.front()) ? 1 : pattern_count); ++draw) {
+    Random random(seed, programs.size());
+    const Op& outer = *random.pick(outers.ops);
+    const Op& inner = *random.pick(inners.ops);
+    if (may_pair(outer, inner))
+      programs.emplace_back(Grower(vocabulary, random).constant_pair(outer, static_cast<Pattern>(draw / pattern_count), inner, static_cast<Pattern>(draw % pattern_count)));
+  }
+}
+
 bool suits(Surroundings surroundings, const Program& program) {
   return surroundings.suit(program.inputs(), program.results().front());
 }
@@ -163,6 +225,18 @@ std::vector<Program> all_pairs(const Vocabulary& vocabulary, Seed seed) {
           programs.emplace_back(Grower(vocabulary, random).pair(outer, position, inner));
       }
     }
+  }
+  return programs;
+}
+
+std::vector<Program> all_word_pairs(const Vocabulary& vocabulary, Seed seed) {
+  std::vector<const Vocabulary::Kind*> kinds;
+  for (const Vocabulary::Kind& kind : vocabulary.kinds()) {
+    if (stays_in_a_word(kind.front())) kinds.push_back(&kind);
+  }
+  std::vector<Program> programs;
+  for (const Vocabulary::Kind* outers : kinds) {
+    for (const Vocabulary::Kind* inners : kinds) add_word_pairs(programs, vocabulary, seed, *outers, *inners);
   }
   return programs;
 }

@@ -14,6 +14,9 @@ Program random_context(const Vocabulary& vocabulary, Seed seed, std::uint64_t in
 /// Each kind of op as each operand of each kind of op that it fits. The forms and the other operands are
 /// drawn.
 std::vector<Program> all_pairs(const Vocabulary& vocabulary, Seed seed);
+/// More draws of the pairs of kinds that stay in one 32-bit type, where optimisers have most of their rules. The
+/// plainest forms meet on inputs, and drawn forms with each two patterns of constants.
+std::vector<Program> all_word_pairs(const Vocabulary& vocabulary, Seed seed);
 /// Each op with an edge constant as each operand in turn, and as all of them.
 std::vector<Program> all_with_constants(const Vocabulary& vocabulary, Seed seed);
 /// A form of each kind of op in each of the unusual surroundings that suit it.

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/search/vocabulary.hpp"
+#include "harness/search/reduce.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -17,8 +17,10 @@ namespace {
 
 using Marks = std::set<std::string>;
 
+/// An optimiser's rule serves all widths, and in LLVM all lane counts too.
 std::string kind_of(const Op& op) {
-  const auto shape = [](Type type) { return fmt::format("{}{}x{}", type.format.is_float() ? 'f' : 'i', type.format.width, type.lanes); };
+  if (op.path == Path::ir) return stem_of(op);
+  const auto shape = [](Type type) { return fmt::format("{}{}", type.format.is_float() ? 'f' : 'i', type.lanes); };
   return fmt::format("{} {} {}", stem_of(op), shape(op.results.front()), op.shape == Shape::conversion ? shape(op.operands.front()) : "");
 }
 
@@ -38,6 +40,8 @@ Marks marks_of(const Symptom& symptom) {
   if (!symptom.message.empty()) return {without_numbers(symptom.message)};
   const Program& program = *symptom.program;
   Surroundings around = program.surroundings();
+  // With nothing to feed, an op goes wrong by its constants.
+  if (around.are_plain() && size_of(program).front() == 1) return {kind_of(program.op()) + " alone"};
   if (around.drain == Drain::halves) around.drain = Drain::bytes;
   if (around.drain == Drain::branch || around.drain == Drain::crowded) around.drain = Drain::store;
   if (!around.are_plain()) return {around.suffix()};

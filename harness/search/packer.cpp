@@ -1,10 +1,11 @@
 #include "harness/search/packer.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "harness/emit/source.hpp"
+#include "harness/search/fewest.hpp"
 #include "harness/search/reduce.hpp"
+#include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 #include "harness/toolchain/branches.hpp"
 #include "harness/toolchain/compiler.hpp"
@@ -22,9 +23,11 @@ Packer::Packer(Tool assembler, Arch arch, BuildSettings settings) : assembler_{{
   settings_.time_limit = std::min(settings_.time_limit, patience);
 }
 
-Build Packer::assemble(std::span<const Program* const> programs) const {
+Build Packer::assemble(std::span<const Program* const> programs, bool optimises) const {
+  Toolchain assembler = assembler_;
+  if (!optimises) assembler.stages.front().flags = {"-O0"};
   const Target target{arch_, std::ranges::any_of(programs, [](const Program* each) { return each->targets().specific; })};
-  return build(assembler_, emit_packs(programs, ptx_version_of(assembler_.stages.front().version).text(), target.name()), target, settings_);
+  return build(assembler, emit_packs(programs, ptx_version_of(assembler_.stages.front().version).text(), target.name()), target, settings_);
 }
 
 std::string Packer::symptom_of(const Build& built, std::size_t kernel) {
@@ -36,7 +39,7 @@ bool Packer::shows(const std::vector<Program>& members, const std::string& sympt
   std::vector<const Program*> programs;
   programs.reserve(members.size());
   for (const Program& member : members) programs.push_back(&member);
-  return !programs.empty() && symptom_of(assemble(programs), 0) == symptom;
+  return symptom_of(assemble(programs), 0) == symptom;
 }
 
 void Packer::note(std::span<const Program* const> programs, const std::string& symptom) {
@@ -51,39 +54,34 @@ void Packer::note(std::span<const Program* const> programs, const std::string& s
   ++entry->second.count;
   if (!is_new) return;
   lock.unlock();
-  for (auto length = static_cast<std::ptrdiff_t>(std::bit_ceil(members.size()) / 2); length > 0; length /= 2) {
-    for (std::ptrdiff_t first = 0; first + length <= std::ssize(members);) {
-      std::vector<Program> fewer = members;
-      fewer.erase(fewer.begin() + first, fewer.begin() + first + length);
-      if (shows(fewer, symptom)) {
-        members = std::move(fewer);
-      } else {
-        first += length;
-      }
-    }
-  }
+  members = fewest(std::move(members), [&](const std::vector<Program>& fewer) { return shows(fewer, symptom); });
   lock.lock();
   entry->second.members = std::move(members);
 }
 
+void Packer::simplify(Crowd& crowd, const Vocabulary& vocabulary) const {
+  for (std::size_t m = 0; m < crowd.members.size();) {
+    const std::vector<Candidate> steps = smaller_than({crowd.members[m], {}}, vocabulary);
+    std::vector<std::uint8_t> keeps(steps.size());
+    parallel_for(steps.size(), [&](std::size_t s) {
+      std::vector<Program> tried = crowd.members;
+      tried[m] = steps[s].program;
+      keeps[s] = shows(tried, crowd.symptom) ? 1 : 0;
+    });
+    if (const auto first = std::ranges::find(keeps, 1); first != keeps.end()) {
+      crowd.members[m] = steps[first - keeps.begin()].program;
+    } else {
+      ++m;
+    }
+  }
+}
+
 std::vector<Crowd> Packer::take_crowds(const Vocabulary& vocabulary) {
   std::vector<Crowd> crowds;
-  for (auto& [symptom, crowd] : std::exchange(crowds_, {})) {
-    for (std::size_t m = 0; m < crowd.members.size() && !contains(symptom, "did not finish");) {
-      const std::vector<Candidate> steps = smaller_than({crowd.members[m], {}}, vocabulary);
-      std::vector<Program> tried = crowd.members;
-      const auto keeps_symptom = [&, &wanted = symptom](const Candidate& step) {
-        tried[m] = step.program;
-        return shows(tried, wanted);
-      };
-      if (std::ranges::any_of(steps, keeps_symptom)) {
-        crowd.members = std::move(tried);
-      } else {
-        ++m;
-      }
-    }
-    crowds.push_back(std::move(crowd));
-  }
+  for (auto& [symptom, crowd] : std::exchange(crowds_, {})) crowds.push_back(std::move(crowd));
+  parallel_for(crowds.size(), [&](std::size_t c) {
+    if (!contains(crowds[c].symptom, "did not finish")) simplify(crowds[c], vocabulary);
+  });
   return crowds;
 }
 

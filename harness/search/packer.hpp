@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "harness/judge/accuracy.hpp"
 #include "harness/search/vocabulary.hpp"
 #include "harness/toolchain/toolchain.hpp"
 
@@ -15,6 +16,9 @@ struct Crowd {
   std::string symptom;
   /// How many kernels showed the symptom.
   std::uint64_t count = 1;
+  /// For a wrong result: the inputs and the results of each member in turn.
+  std::optional<Witness> witness;
+  bool is_right_unoptimised = false;
 };
 
 /// Any thread may call it.
@@ -23,7 +27,7 @@ class Packer {
   /// `assembler` is ptxas, or the driver's JIT with its release.
   Packer(Tool assembler, Arch arch, BuildSettings settings);
 
-  Build assemble(std::span<const Program* const> programs) const;
+  Build assemble(std::span<const Program* const> programs, bool optimises = true) const;
   /// Why a kernel of this build cannot be launched; empty if it can.
   static std::string symptom_of(const Build& built, std::size_t kernel);
 
@@ -35,6 +39,7 @@ class Packer {
 
  private:
   bool shows(const std::vector<Program>& members, const std::string& symptom) const;
+  void simplify(Crowd& crowd, const Vocabulary& vocabulary) const;
 
   Toolchain assembler_;
   Arch arch_;

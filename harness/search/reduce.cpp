@@ -202,7 +202,7 @@ class Memo {
     for (std::size_t i = 0; i < fresh.size(); ++i) {
       if (trials[i].failed())
         add_to(failed_, fresh[i].program.text(),
-               {{fresh[i].program, std::move(trials[i].witness)}, trials[i].state});
+               {{fresh[i].program, std::move(trials[i].witness), std::move(trials[i].company)}, trials[i].state});
     }
   }
 
@@ -235,14 +235,6 @@ std::vector<Candidate> pieces_of(const Candidate& candidate, const Vocabulary& v
   return Steps(candidate, vocabulary).take_pieces();
 }
 
-std::string outline_of(const Program& program) {
-  std::string text = program.text();
-  for (auto at = text.find("0x"); at != std::string::npos; at = text.find("0x", at + 1)) {
-    if (text[at - 1] == '(' || text[at - 1] == ',') text.replace(at, text.find_first_of(",)", at) - at, "#");
-  }
-  return text;
-}
-
 std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen, const Vocabulary& vocabulary,
                             std::FILE* progress) {
   Progress shown(progress, "reducing", failures.size());
@@ -260,7 +252,7 @@ std::vector<Failure> reduce(std::vector<Failure> failures, const Screen& screen,
     for (std::size_t i = 0; i < failures.size(); ++i) {
       const Candidate* const smaller = memo.first_failing(steps[i], failures[i].state);
       if (smaller != nullptr) failures[i].candidate = *smaller;
-      const std::string outline = outline_of(failures[i].candidate.program);
+      const std::string outline = outline_of(failures[i].candidate.program.text());
       const bool is_finished = (smaller == nullptr && !is_first) || finished.contains(outline);
       add_to(is_finished ? finished : next, outline, failures[i]);
     }

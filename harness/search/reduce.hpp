@@ -21,9 +21,6 @@ struct Failure {
 using ProgramSize = std::array<std::size_t, 4>;
 ProgramSize size_of(const Program& program);
 
-/// The program's text with its constants left out.
-std::string outline_of(const Program& program);
-
 /// Each call alone, and each with one call below it. Most defects need no more, so these are tried first.
 std::vector<Candidate> pieces_of(const Candidate& candidate, const Vocabulary& vocabulary);
 /// Every program that is one step smaller, each with the inputs that keep the values of the hint's case.

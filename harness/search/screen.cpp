@@ -6,6 +6,7 @@
 #include "harness/emit/cuda_statements.hpp"
 #include "harness/emit/source.hpp"
 #include "harness/search/chain_inputs.hpp"
+#include "harness/search/fewest.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/toolchain/options.hpp"
 
@@ -37,6 +38,29 @@ std::vector<const Program*> programs_of(const auto& entries) {
   programs.reserve(entries.size());
   for (const auto& entry : entries) programs.push_back(&entry.candidate->program);
   return programs;
+}
+
+struct Ran {
+  Columns inputs;
+  Columns results;
+};
+
+/// Launches a kernel that holds these programs.
+std::vector<Ran> run_pack(Module& module, std::size_t position, std::span<const Candidate* const> members) {
+  Launch launch{.position = position, .cases = pack_cases};
+  std::vector<Ran> cases;
+  for (const Candidate* member : members) {
+    for (const Column& column : cases.emplace_back(Ran{inputs_for(*member)}).inputs)
+      launch.inputs.insert(launch.inputs.end(), column.begin(), column.end());
+    launch.outputs += member->program.results().size();
+  }
+  const Column outputs = module.launch(launch);
+  std::size_t column = 0;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    cases[i].results = results_in(outputs, members[i]->program, pack_cases, column);
+    column += members[i]->program.results().size();
+  }
+  return cases;
 }
 
 /// What the device cannot run stays unjudged.
@@ -147,19 +171,58 @@ void Screen::try_packed(std::span<const Entry> entries) const {
 }
 
 void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {
-  Launch launch{.position = position, .cases = pack_cases};
-  std::vector<Columns> inputs;
-  for (const Entry& entry : entries) {
-    for (const Column& column : inputs.emplace_back(inputs_for(*entry.candidate)))
-      launch.inputs.insert(launch.inputs.end(), column.begin(), column.end());
-    launch.outputs += entry.candidate->program.results().size();
-  }
-  const Column outputs = module.launch(launch);
-  std::size_t column = 0;
+  std::vector<const Candidate*> members;
+  for (const Entry& entry : entries) members.push_back(entry.candidate);
+  const std::vector<Ran> cases = run_pack(module, position, members);
+  std::shared_ptr<std::vector<Candidate>> company;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    const Program& program = entries[i].candidate->program;
-    *entries[i].trial = judged(program, inputs[i], results_in(outputs, program, pack_cases, column));
-    column += program.results().size();
+    Trial& trial = *entries[i].trial = judged(members[i]->program, cases[i].inputs, cases[i].results);
+    if (!trial.failed()) continue;
+    if (!company) {
+      company = std::make_shared<std::vector<Candidate>>();
+      for (const Candidate* member : members) company->push_back({member->program, member->hint});
+    }
+    trial.company = company;
+  }
+}
+
+std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, const Program& one, bool optimises) const {
+  const auto found = std::ranges::find(members, one.text(), [](const Candidate& each) { return each.program.text(); });
+  if (found == members.end()) return std::nullopt;
+  std::vector<const Candidate*> candidates;
+  std::vector<const Program*> programs;
+  for (const Candidate& member : members) {
+    candidates.push_back(&member);
+    programs.push_back(&member.program);
+  }
+  const Build built = packer_->assemble(programs, optimises);
+  if (!Packer::symptom_of(built, 0).empty()) return std::nullopt;
+  const std::vector<Ran> cases = run_pack(*load(built.ptx, built.cubin), 0, candidates);
+  const Ran& own = cases[found - members.begin()];
+  const Tally tally = Judge(one, {}, false).judge(rows_for(own.inputs), rows_of(own.results), Engine::multiprecision);
+  if (tally.wrong.empty()) return std::nullopt;
+  Witness all{.index = tally.wrong.front().index};
+  for (const Ran& each : cases) {
+    for (const Column& column : each.inputs) all.inputs.push_back(column.at(all.index));
+    for (const Column& column : each.results) all.actual.push_back(column.at(all.index));
+  }
+  return all;
+}
+
+std::optional<Crowd> Screen::isolate(const Candidate& failed) const {
+  const auto goes_wrong = [&](std::span<const Candidate> members) { return wrong_among(members, failed.program, true); };
+  try {
+    if (!failed.company || !goes_wrong(*failed.company)) return std::nullopt;
+    const std::vector<Candidate> needed = fewest(*failed.company, goes_wrong);
+    Crowd crowd{.symptom = "a wrong result from " + failed.program.text(),
+                .witness = goes_wrong(needed),
+                .is_right_unoptimised = !wrong_among(needed, failed.program, false)};
+    for (const Candidate& member : needed) crowd.members.push_back(member.program);
+    return crowd.witness ? std::optional(std::move(crowd)) : std::nullopt;
+  } catch (const KernelFault&) {
+    return std::nullopt;
+  } catch (const CannotRun&) {
+    return std::nullopt;
   }
 }
 

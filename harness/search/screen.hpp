@@ -8,10 +8,16 @@
 
 namespace intrincheck {
 
+struct Candidate;
+/// The programs of one kernel.
+using Company = std::shared_ptr<const std::vector<Candidate>>;
+
 struct Candidate {
   Program program;
   /// Inputs that are likely to go wrong, or nothing.
   std::vector<Bits> hint;
+  /// The kernel in which it went wrong, if it shared one.
+  Company company;
 };
 
 struct Trial {
@@ -21,6 +27,7 @@ struct Trial {
   Counts counts;
   /// The inputs of a wrong case.
   std::vector<Bits> witness;
+  Company company;
 
   bool failed() const { return state > State::right; }
 };
@@ -37,6 +44,8 @@ class Screen {
   /// A trial for each, on all cores.
   std::vector<Trial> try_all(std::span<const Candidate> candidates) const;
   std::vector<Crowd> take_crowds(const Vocabulary& vocabulary) const;
+  /// The least of its company that a program goes wrong in. Nothing if it no longer does.
+  std::optional<Crowd> isolate(const Candidate& failed) const;
 
  private:
   struct Entry {
@@ -46,6 +55,8 @@ class Screen {
 
   void try_alone(std::vector<Entry> entries) const;
   void try_packed(std::span<const Entry> entries) const;
+  /// A case in which one member is wrong, for all of them.
+  std::optional<Witness> wrong_among(std::span<const Candidate> members, const Program& one, bool optimises) const;
   std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) const;
   static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
 

@@ -30,11 +30,13 @@ double interest_of(const Op& op) {
 
 }  // namespace
 
-std::string_view stem_of(const Op& op) {
-  if (op.path != Path::builtin) return op.cuda_name();
+std::string stem_of(const Op& op) {
+  const auto first_word = [](const std::string& name) { return name.substr(0, name.find('.')); };
+  const std::string& instruction = op.selection.instruction;
+  if (!op.stem.empty()) return op.stem;
+  if (op.path != Path::builtin) return first_word(op.id);
   if (op.shape == Shape::conversion) return "cvt";
-  const std::string_view name = op.selection.instruction.empty() ? op.name : op.selection.instruction;
-  return name.substr(0, name.find('.'));
+  return first_word(instruction.empty() ? op.name : instruction);
 }
 
 bool can_chain(const Op& op) {
@@ -47,9 +49,9 @@ bool can_chain(const Op& op) {
 }
 
 Vocabulary::Vocabulary(std::vector<const Op*> ops) : ops_(std::move(ops)) {
-  using Key = std::tuple<std::string_view, TypeClass, TypeClass, std::size_t>;
+  using Key = std::tuple<std::string, TypeClass, TypeClass, std::size_t>;
   std::map<Key, std::size_t> numbers;
-  std::map<std::pair<std::string_view, bool>, double> kinds_of_stem;
+  std::map<std::pair<std::string, bool>, double> kinds_of_stem;
   for (const Op* op : ops_) {
     forms_[stem_of(*op)].push_back(op);
     const auto [entry, is_new] = numbers.try_emplace(

@@ -11,7 +11,7 @@ namespace intrincheck {
 
 /// The op's id up to its first dot. Builtins have a name for each form, so one that is an instruction takes
 /// that one's stem, and the other conversions share one.
-std::string_view stem_of(const Op& op);
+std::string stem_of(const Op& op);
 
 /// Whether chains can hold it at all.
 bool can_chain(const Op& op);
@@ -57,9 +57,9 @@ class Vocabulary {
   Urn all_;
   std::map<int, Urn> by_width_;
   std::map<std::tuple<int, bool, int>, Urn> by_class_;
-  std::map<std::pair<std::string_view, int>, Urn> by_stem_;
+  std::map<std::pair<std::string, int>, Urn> by_stem_;
   std::map<std::pair<int, int>, Urn> resizes_;
-  std::map<std::string_view, std::vector<const Op*>> forms_;
+  std::map<std::string, std::vector<const Op*>> forms_;
 };
 
 }  // namespace intrincheck

@@ -80,6 +80,8 @@ Invocation invocation_for(const Tool& tool, Target target, bool makes_cubin) {
   return invocation;
 }
 
+constexpr std::string_view crashed = "was ended by signal";
+
 struct StageOutput {
   bool succeeded = false;
   std::string log;
@@ -110,7 +112,7 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
         fmt::format("error: {} did not finish in {} s\n", name_of(tool.kind), settings.time_limit.count());
   } else if (finished.status > signalled && finished.status < 255) {
     output.log +=
-        fmt::format("\nerror: {} was ended by signal {}\n", name_of(tool.kind), finished.status - signalled);
+        fmt::format("\nerror: {} {} {}\n", name_of(tool.kind), crashed, finished.status - signalled);
   }
   // A time-out, a kill or a full disk may not happen again.
   const bool repeatable = !finished.timed_out && finished.status != signalled + SIGKILL &&
@@ -229,6 +231,9 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
     const bool is_last = &tool == &toolchain.stages.back();
     const bool makes_cubin = is_last && (!settings.check_only || tool.kind != ToolKind::ptxas);
     StageOutput output = run_stage(tool, invocation_for(tool, target, makes_cubin), text, settings);
+    // NVRTC may have crashed in its front end or in its assembler.
+    if (tool.kind == ToolKind::nvrtc && makes_cubin && contains(output.log, crashed))
+      output.text = run_stage(tool, invocation_for(tool, target, false), text, settings).text;
     if (tool.kind != ToolKind::ptxas && tool.kind != ToolKind::opt) result.ptx = output.text;
     if (!output.succeeded) {
       const bool in_assembler = tool.kind == ToolKind::nvrtc && !output.text.empty();

@@ -9,6 +9,7 @@ void called(Draft& op, const Form& f) {
   op.op().name.clear();
   op = call(op, "llvm." + f.name());
   op.library();
+  op.op().stem = f.name().substr(0, f.name().find('.', f.name().find('.') + 1));
   const Conversion to_nearest{op.op().operands.front().format, op.op().results.front().format};
   if (f.has("rz") && !to_nearest.from.is_float())
     op.traced(conversion(to_nearest, scalar(to_nearest.to), scalar(to_nearest.from)).op().meaning);

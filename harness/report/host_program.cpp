@@ -1,0 +1,162 @@
+#include "harness/report/host_program.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/device/device.hpp"
+#include "harness/emit/cuda_statements.hpp"
+#include "harness/emit/source.hpp"
+#include "harness/report/findings.hpp"
+#include "harness/support/error.hpp"
+#include "harness/support/text.hpp"
+
+namespace intrincheck {
+namespace {
+
+std::vector<Bits> words_of(std::span<const std::string_view> values, std::span<const Type> types) {
+  if (values.size() != types.size())
+    throw UserError("a finding has the wrong number of values for its program");
+  std::vector<Bits> all;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    auto words = parse_hex(values[i]);
+    if (!words) throw UserError(fmt::format("a finding has the value '{}'", printable(values[i], 40)));
+    words->resize(types[i].words());
+    all.insert(all.end(), words->begin(), words->end());
+  }
+  return all;
+}
+
+std::string list_of(std::span<const Bits> words) { return fmt::format("{{{:#x}}}", fmt::join(words, ", ")); }
+
+/// A kernel that reads a register that it never set gets what the last kernel left there.
+constexpr std::string_view scrambler =
+    "__global__ void scramble(volatile u32* p, u32 x) {  // leaves other values in the registers each time\n"
+    "  u32 r[16]; for (u32& v : r) v = x = x * 2654435761u + *p; for (u32 v : r) if (v % 3 == x % 2) *p = v; }\n";
+
+/// The programs of the kernel, and how it is started.
+struct Kernel {
+  std::span<const Program> programs;
+  /// How many cases a column holds.
+  std::size_t rows;
+  bool is_loaded;
+};
+
+/// The statements that start the kernel on the buffers `d` and `out`.
+std::string launch_lines(const Kernel& kernel) {
+  const Program& program = kernel.programs.front();
+  const Feed feed = program.surroundings().feed;
+  const std::size_t parameters = feed == Feed::parameters ? program.inputs().size() : 0;
+  std::string more;
+  for (std::size_t k = 0; k < parameters; ++k) more += fmt::format(", {}in[{}]", kernel.is_loaded ? "&" : "", k);
+  if (!kernel.is_loaded) {
+    return (feed == Feed::constant ? fmt::format("  cudaMemcpyToSymbol({}, in, sizeof in);\n", constant_table) : "") +
+           fmt::format("  k0<<<1, {}>>>(d, out{});\n", program.op().threads, more);
+  }
+  return fmt::format(
+      "  CUmodule module; CUfunction k0; void* arguments[] = {{&d, &out{}}};\n"
+      "  if (cuModuleLoad(&module, \"kernel.bin\") || cuModuleGetFunction(&k0, module, \"k0\")) return 2;\n{}"
+      "  if (cuLaunchKernel(k0, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0)) return 2;\n",
+      more,
+      feed == Feed::constant ? fmt::format("  CUdeviceptr table; cuModuleGetGlobal(&table, 0, module, "
+                                           "\"{}\"); cuMemcpyHtoD(table, in, sizeof in);\n",
+                                           constant_table)
+                             : "");
+}
+
+/// The lines that put the case into every row of the input buffer.
+std::string input_lines(const Kernel& kernel, std::span<const Type> types, const std::vector<Bits>& inputs) {
+  if (kernel.rows == 1 || inputs.empty()) {
+    Rows row{.count = 1};
+    for (const Bits& input : inputs) row.columns.emplace_back(&input, 1);
+    return fmt::format("  u64 in[] = {};\n", inputs.empty() ? "{0}" : list_of(input_buffer(kernel.programs.front(), row)));
+  }
+  std::vector<int> words;
+  for (const Type type : types) words.push_back(type.words());
+  return fmt::format(
+      "  u64 one[] = {}, in[{}], *from = one, *to = in;\n"
+      "  for (int words : {{{}}}) {{ for (int j = 0; j < {} * words; ++j) *to++ = from[j % words]; from += words; }}\n",
+      list_of(inputs), inputs.size() * kernel.rows, fmt::join(words, ", "), kernel.rows);
+}
+
+/// The statements that show the results and return whether they are wrong.
+std::string verdict_lines(const Kernel& kernel, const Evaluation& allowed, const std::vector<Bits>& seen) {
+  std::vector<Type> words;
+  for (const Program& program : kernel.programs) std::ranges::copy(program.result_words(), std::back_inserter(words));
+  std::vector<std::string> faults;
+  std::vector<std::string> same;
+  std::string show;
+  bool is_loose = false;
+  for (const Type word : words) {
+    const std::size_t w = same.size();
+    const std::string got = fmt::format("(u{})got[{}]", storage_bits(word), w * kernel.rows);
+    show += fmt::format(", (u64){}", got);
+    same.push_back(fmt::format("{} == {:#x}", got, seen[w]));
+    is_loose = is_loose || allowed.open[w] != 0;
+    std::string fault = allowed.open[w] == 0 ? fmt::format("{} != {:#x}", got, allowed.value[w])
+                                             : fmt::format("({} | {:#x}) != {:#x}", got, allowed.open[w], allowed.value[w] | allowed.open[w]);
+    if (allowed.other[w] != allowed.value[w]) fault = fmt::format("({} && {} != {:#x})", fault, got, allowed.other[w]);
+    if (allowed.open[w] != word.mask()) faults.push_back(fault);
+  }
+  // Masks cannot tell a NaN from an infinity, nor hold a bound.
+  if (is_loose) faults.push_back(fmt::format("({})", fmt::join(same, " && ")));
+  return fmt::format("  printf(\"want {}, got{}\\n\"{});\n  return {};\n", replace_all(joined(allowed.allowed).bits, "%", "%%"),
+                     fmt::join(std::vector<std::string_view>(same.size(), " %#llx"), ""), show, fmt::join(faults, " || "));
+}
+
+std::string main_function(const Kernel& kernel, const Finding& finding) {
+  std::vector<Type> input_types;
+  std::vector<Type> result_types;
+  for (const Program& program : kernel.programs) {
+    std::ranges::copy(program.inputs(), std::back_inserter(input_types));
+    std::ranges::copy(program.results(), std::back_inserter(result_types));
+  }
+  std::vector<std::string_view> operands;
+  operands.reserve(finding.operands.size());
+  for (const Shown& operand : finding.operands) operands.push_back(operand.bits);
+  const std::vector<Bits> inputs = words_of(operands, input_types);
+  const std::vector<Bits> seen = words_of(split(finding.actual.bits, " "), result_types);
+  const std::size_t columns = seen.size() + (kernel.programs.front().surroundings().adds_column() ? 1 : 0);
+  const bool is_unstable = finding.evidence.starts_with(unstable_evidence);
+  const std::string body = fmt::format(
+      "{}  u64 got[{}], *d, *out; if (cudaMalloc(&d, sizeof in) || cudaMalloc(&out, sizeof got)) return 2;\n"
+      "  cudaMemcpy(d, in, sizeof in, cudaMemcpyHostToDevice); cudaMemset(out, 0xa5, sizeof got);\n{}{}"
+      "  if (cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost) || cudaGetLastError()) return 2;\n{}",
+      input_lines(kernel, input_types, inputs), columns * kernel.rows,
+      is_unstable ? "  if (turn > 0) scramble<<<1024, 256>>>((u32*)out, turn);\n" : "", launch_lines(kernel),
+      verdict_lines(kernel, evaluate_case(kernel.programs, inputs), seen));
+  if (!is_unstable) return "int main() {\n" + body + "}\n";
+  return fmt::format(
+      "{}int once(u32 turn) {{\n{}}}\n"
+      "int main() {{ for (u32 turn = 0; turn < 1000; ++turn) if (int status = once(turn)) return status; }}\n",
+      scrambler, body);
+}
+
+}  // namespace
+
+std::string launching_main(const Program& program, const Finding& finding) {
+  return main_function({{&program, 1}, static_cast<std::size_t>(program.op().threads), false}, finding);
+}
+
+std::string loading_program(std::span<const Program> programs, const Finding& finding, bool is_pack) {
+  return "#include <cstdio>\n#include <cuda.h>\n" + std::string(cuda_integers) +
+         main_function({programs, is_pack ? pack_cases : 1, true}, finding);
+}
+
+const std::string_view nvrtc_program = R"(#include <cstdio>
+#include <nvrtc.h>
+int main(int count, char** options) {
+  static char source[1 << 16], log[1 << 20];
+  FILE* file = fopen("repro.cu", "r");
+  nvrtcProgram program;
+  if (!file || !fread(source, 1, sizeof source - 1, file)) return 2;
+  if (nvrtcCreateProgram(&program, source, "repro.cu", 0, nullptr, nullptr)) return 2;
+  const nvrtcResult result = nvrtcCompileProgram(program, count - 1, options + 1);
+  nvrtcGetProgramLog(program, log);
+  fputs(log, stdout);
+  return result != NVRTC_SUCCESS;
+}
+)";
+
+}  // namespace intrincheck
