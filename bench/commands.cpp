@@ -10,7 +10,8 @@ namespace intrincheck::bench {
 
 void run(const Command& command) {
   const Finished finished = run_process(command, std::chrono::hours(1));
-  if (!finished.succeeded()) throw UserError(fmt::format("{} failed:\n{}", fmt::join(command, " "), finished.output));
+  if (!finished.succeeded())
+    throw UserError(fmt::format("{} failed:\n{}", fmt::join(command, " "), finished.output));
 }
 
 void run_with(const fs::path& cache, Command command) {

@@ -28,8 +28,10 @@ std::string vectors(std::size_t lines) {
     const Program program = plain_program(*ops[i]);
     const Columns cases = Cases(program.spec(), Seed{99}, 1).take(lines / (ops.size() / stride));
     const Rows rows = rows_of(cases);
-    const Columns results = Formula(Expectation(program, program.input_terms()).observed()).evaluate(rows, fastest_engine());
-    for (std::size_t row = 0; row < rows.count; ++row) text += vector_line(program, rows, results, row) + "\n";
+    const Columns results =
+        Formula(Expectation(program, program.input_terms()).observed()).evaluate(rows, fastest_engine());
+    for (std::size_t row = 0; row < rows.count; ++row)
+      text += vector_line(program, rows, results, row) + "\n";
   }
   return text;
 }
@@ -54,10 +56,14 @@ void write_module(const fs::path& folder, std::size_t kernels) {
   const std::string one = compile(std::array{&program}, {&toolchain, {sm(90)}}, {}).units.at(0).ptx;
   const std::size_t start = one.find(".visible .entry");
   std::string ptx = one.substr(0, start);
-  for (std::size_t k = 0; k < kernels; ++k) ptx += replace_all(one.substr(start), kernel_name(0), kernel_name(k));
+  for (std::size_t k = 0; k < kernels; ++k)
+    ptx += replace_all(one.substr(start), kernel_name(0), kernel_name(k));
   make_directories(folder);
   write_file(folder / "kernels.ptx", ptx);
-  const Json module{{"compiler", "bench"}, {"arch", "sm_90"}, {"ptx", "kernels.ptx"}, {"programs", std::vector(kernels, program.name())}};
+  const Json module{{"compiler", "bench"},
+                    {"arch", "sm_90"},
+                    {"ptx", "kernels.ptx"},
+                    {"programs", std::vector(kernels, program.name())}};
   write_file(folder / "manifest.json", compact({{"format_version", 1}, {"modules", Json::array({module})}}));
 }
 
@@ -69,7 +75,8 @@ void time_host_commands() {
     Command command = suite(words);
     command.insert(command.begin(), {"time", "--format=%M", "--output", scratch / "peak"});
     const double seconds = median_seconds(repeats, [&] { run_with(scratch / "cache", command); });
-    fmt::print("{:>10.1f} ms{:>7} MiB  {}\n", 1e3 * seconds, std::stoul(read_file(scratch / "peak", mebibyte)) / 1024, what);
+    fmt::print("{:>10.1f} ms{:>7} MiB  {}\n", 1e3 * seconds,
+               std::stoul(read_file(scratch / "peak", mebibyte)) / 1024, what);
   };
   const std::string report = scratch / "report.json";
   show("--help", 11, {"--help"});
@@ -80,13 +87,15 @@ void time_host_commands() {
   const Report usual = read_report(report);
   for (const std::size_t scale : {1, 10}) {
     write_file(scratch / "vectors", vectors(400'000 * scale));
-    show(fmt::format("verify -j1, {} lines", with_commas(400'000 * scale)), 3, {"verify", "-j1", scratch / "vectors"});
+    show(fmt::format("verify -j1, {} lines", with_commas(400'000 * scale)), 3,
+         {"verify", "-j1", scratch / "vectors"});
     write_file(report, to_json(repeated(usual, scale)));
     const std::string results = counted(usual.results.size() * scale, "result");
     show("diff, " + results, 3, {"diff", report, report});
     show("merge --html, " + results, 3, {"merge", report, "--html", scratch / "page.html"});
     write_module(scratch / "bundle", 1000 * scale);
-    show("run --bundle --device model, " + counted(1000 * scale, "kernel"), 1, {"run", "--bundle", scratch / "bundle", "--device", "model"});
+    show("run --bundle --device model, " + counted(1000 * scale, "kernel"), 1,
+         {"run", "--bundle", scratch / "bundle", "--device", "model"});
   }
 }
 

@@ -24,7 +24,8 @@ int main(int argc, char** argv) {
     } else if (words.size() > 1 && words[0] == "peer") {
       time_peer({words.begin() + 1, words.end()});
     } else {
-      std::cerr << "usage: intrincheck-bench gpu | quick FOLDER | host | sieve PATTERN... | peer COMMAND...\n";
+      std::cerr
+          << "usage: intrincheck-bench gpu | quick FOLDER | host | sieve PATTERN... | peer COMMAND...\n";
       return 2;
     }
   } catch (const std::exception& error) {

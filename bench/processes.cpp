@@ -25,7 +25,8 @@ void time_one_op() {
 
 void time_quick_tier(const fs::path& tests) {
   fmt::print("{:>12}{:>12}\n", "empty cache", "warm");
-  for (const Command& command : {suite({"run"}), Command{"ctest", "--test-dir", tests, "-L", "gpu", "-LE", "self", "-j16"}}) {
+  for (const Command& command :
+       {suite({"run"}), Command{"ctest", "--test-dir", tests, "-L", "gpu", "-LE", "self", "-j16"}}) {
     const ScratchDirectory cache;
     const double cold = median_seconds(1, [&] { run_with(cache.path(), command); });
     const double warm = median_seconds(1, [&] { run_with(cache.path(), command); });

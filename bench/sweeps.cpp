@@ -14,9 +14,11 @@ namespace {
 /// The exhaustive sweep of one op. Each way to judge it throws UserError unless it passes.
 class Sweep {
  public:
-  Sweep(Device& gpu, Path path, const std::string& name) : program_(plain_program(*suites::catalog().find(path, name))) {
+  Sweep(Device& gpu, Path path, const std::string& name)
+      : program_(plain_program(*suites::catalog().find(path, name))) {
     const Toolchain toolchain = make_toolchains({}, std::array{path}, {}).front();
-    const Unit unit = compile(std::array{&program_}, {&toolchain, {gpu.info().arch.value()}, true}, {}).units.at(0);
+    const Unit unit =
+        compile(std::array{&program_}, {&toolchain, {gpu.info().arch.value()}, true}, {}).units.at(0);
     module_ = gpu.load(unit.ptx, unit.cubin);
   }
 

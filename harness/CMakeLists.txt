@@ -7,7 +7,7 @@ target_link_libraries(intrincheck_op PUBLIC intrincheck_generators fmt::fmt)
 intrincheck_embed(report/page.html)
 file(GLOB_RECURSE stage_sources CONFIGURE_DEPENDS
   device/*.cpp emit/*.cpp flow/*.cpp judge/*.cpp ptx/*.cpp report/*.cpp search/*.cpp support/*.cpp toolchain/*.cpp)
-list(FILTER stage_sources EXCLUDE REGEX "/(support/text|nvrtc_main)\\.cpp$")
+list(FILTER stage_sources EXCLUDE REGEX "/(support/text|[a-z]+_main)\\.cpp$")
 intrincheck_library(intrincheck_harness ${stage_sources})
 target_link_libraries(intrincheck_harness
   PUBLIC intrincheck_op nlohmann_json::nlohmann_json
@@ -18,15 +18,18 @@ set_source_files_properties(toolchain/tool.cpp PROPERTIES COMPILE_DEFINITIONS "I
 add_executable(intrincheck-nvrtc toolchain/nvrtc_main.cpp)
 target_link_libraries(intrincheck-nvrtc PRIVATE intrincheck_settings intrincheck::cuda_headers ${CMAKE_DL_LIBS})
 
+add_executable(intrincheck-relay device/relay_main.cpp)
+target_link_libraries(intrincheck-relay PRIVATE intrincheck_settings intrincheck_harness)
+
 # The fronts, which alone see the suites.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(intrincheck ${cli_sources})
 target_link_libraries(intrincheck PRIVATE intrincheck_settings intrincheck_harness intrincheck_suites CLI11::CLI11)
 target_compile_definitions(intrincheck PRIVATE INTRINCHECK_VERSION="${PROJECT_VERSION}")
 target_compile_options(intrincheck PRIVATE -O1)
-add_dependencies(intrincheck intrincheck-nvrtc)
+add_dependencies(intrincheck intrincheck-nvrtc intrincheck-relay)
 
 add_executable(intrincheck-ctest catch/conformance.cpp)
 target_link_libraries(intrincheck-ctest PRIVATE intrincheck_settings intrincheck_harness intrincheck_suites Catch2::Catch2)
-add_dependencies(intrincheck-ctest intrincheck-nvrtc)
+add_dependencies(intrincheck-ctest intrincheck-nvrtc intrincheck-relay)
 intrincheck_add_tests_of(intrincheck-ctest)

@@ -112,7 +112,8 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
 void with_either_zero(Draft& op, const Form& /*form*/) {
   op.op().meaning = [meaning = op.op().meaning, format = op.op().results.front().format](const Terms& x) {
     const Outcome best = meaning(x).front();
-    return Outcomes{Outcome(best.value, select(is_zero(format, x[0] | x[1]), x[0] ^ x[1] ^ best.value, best.other), best.open)};
+    return Outcomes{Outcome(
+        best.value, select(is_zero(format, x[0] | x[1]), x[0] ^ x[1] ^ best.value, best.other), best.open)};
   };
 }
 

@@ -88,8 +88,7 @@ void declare_mma(Table& table) {
   const auto declare = [&](int since, std::string_view rule,
                            std::initializer_list<std::string_view> patterns) {
     for (const std::string_view pattern : patterns)
-      table.ptx("mma.sync.aligned." + std::string(pattern), rule,
-                [&](const Form& f) {
+      table.ptx("mma.sync.aligned." + std::string(pattern), rule, [&](const Form& f) {
         Draft op = dot_product(f, mma_code).since(since);
         const bool is_late_fp8 = since == 89 && (f[0] == "m16n8k16" || f.has("f16"));
         return is_late_fp8 ? op.released_in("12.8") : op;

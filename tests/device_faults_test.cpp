@@ -43,6 +43,23 @@ TEST_CASE("self.device.the-run-goes-on-after-a-fault-or-a-hang") {
   }
 }
 
+TEST_CASE("self.device.a-hunt-goes-on-after-faults") {
+  const ScratchDirectory scratch;
+  CHECK(cli({with_mock_driver(), "MOCK_DRIVER=seldom", "hunt", "brev.b32", "popc.b32", "--path", "asm",
+             "--seconds", "2", "--json", scratch / "r.json"})
+            .status == 1);
+  const Report report = read_report(scratch / "r.json");
+  CHECK(report.complete);
+  // More than two processes' worth of launches.
+  CHECK(report.results.at(0).chains > 100);
+  const auto has = [&](const auto& is_wanted) {
+    return std::ranges::any_of(
+        report.results, [&](const Result& each) { return std::ranges::any_of(each.findings, is_wanted); });
+  };
+  CHECK(has([](const Finding& each) { return contains(each.message, "the kernel failed: MOCK_ERROR"); }));
+  CHECK(has([](const Finding& each) { return each.actual.bits == "0xa5a5a5a5"; }));
+}
+
 TEST_CASE("self.device.a-lost-gpu-keeps-the-report-and-passes-nothing") {
   const ScratchDirectory scratch;
   // Without a journal there is nothing for a new process to go on from.

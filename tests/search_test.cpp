@@ -27,7 +27,7 @@ TEST_CASE("self.search.chains-and-their-reductions-are-valid-and-repeatable") {
   for (const Path path : all_paths()) {
     const Vocabulary vocabulary = vocabulary_of(path);
     for (std::uint64_t index = 0; index < 400; ++index) {
-      const auto draw = index % 4 == 0 ? random_context : random_chain;
+      const auto draw = std::array{random_context, random_chain, random_nest, random_chain}.at(index % 4);
       const Program chain = draw(vocabulary, Seed{9}, index);
       CAPTURE(chain.text());
       REQUIRE(draw(vocabulary, Seed{9}, index).text() == chain.text());
@@ -87,12 +87,14 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   const auto device = flawed_assembler(R"((brev\.b32[^}]*?)popc\.b32)", "$1clz.b32");
   const Toolchain toolchain = nvrtc();
   std::vector<Candidate> chains;
-  for (const char* text : {"not.b32(a)", "brev.b32(a)", "abs.s32(a)", "popc.b32(a)"}) chains.push_back({program_of(text), {}});
+  for (const char* text : {"not.b32(a)", "brev.b32(a)", "abs.s32(a)", "popc.b32(a)"})
+    chains.push_back({program_of(text), {}});
   const Trial trial = Screen(*device, toolchain, observed_arch, {}).try_all(chains).back();
   REQUIRE(trial.state == Trial::State::wrong);
   Context context(suites::catalog());
   const Sighting sighting{{{chains.back().program, trial.witness, trial.company}}, toolchain.label()};
-  const std::vector<Result> results = report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context);
+  const std::vector<Result> results =
+      report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context);
   REQUIRE(results.size() == 1);
   CHECK(results[0].program == "brev.b32(a)+++popc.b32(a)");
   const Finding& finding = results[0].findings.at(0);
@@ -148,17 +150,21 @@ TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
   const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
   REQUIRE(crowds.size() == 1);
   CHECK(contains(crowds.front().symptom, "branches backward"));
-  CHECK(std::ranges::any_of(crowds.front().members, [](const Program& each) { return contains(each.text(), "bfind.u64("); }));
+  CHECK(std::ranges::any_of(crowds.front().members,
+                            [](const Program& each) { return contains(each.text(), "bfind.u64("); }));
 }
 
 TEST_CASE("self.search.a-crash-that-needs-two-programs-is-reduced-to-them") {
   const ScratchDirectory scratch;
   ToolOptions options;
-  options.programs[ToolKind::ptxas] = {write_script(
-      scratch / "ptxas", "grep -qs '%from' module.ptx && grep -q popc module.ptx && grep -q brev module.ptx && kill -SEGV $$\nexec " + tool_or_skip("ptxas") + " \"$@\"")};
+  options.programs[ToolKind::ptxas] = {write_script(scratch / "ptxas",
+                                                    "grep -qs '%from' module.ptx && grep -q popc module.ptx "
+                                                    "&& grep -q brev module.ptx && kill -SEGV $$\nexec " +
+                                                        tool_or_skip("ptxas") + " \"$@\"")};
   const Toolchain toolchain = make_toolchains(options, std::array{Path::inline_asm}, {}).front();
   std::vector<Candidate> chains;
-  for (const char* text : {"not.b32(a)", "popc.b32(neg.s32(a))", "clz.b32(a)", "abs.s32(brev.b32(a))"}) chains.push_back({program_of(text), {}});
+  for (const char* text : {"not.b32(a)", "popc.b32(neg.s32(a))", "clz.b32(a)", "abs.s32(brev.b32(a))"})
+    chains.push_back({program_of(text), {}});
   const auto device = flawed_assembler("nothing", "");
   const Screen screen(*device, toolchain, observed_arch, {});
   for (const Trial& trial : screen.try_all(chains)) CHECK(trial.state == Trial::State::right);

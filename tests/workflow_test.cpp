@@ -6,9 +6,9 @@
 #include "harness/flow/shards.hpp"
 #include "harness/report/comparison.hpp"
 #include "harness/report/findings.hpp"
-#include "harness/report/reproducer.hpp"
 #include "harness/report/json.hpp"
 #include "harness/report/pages.hpp"
+#include "harness/report/reproducer.hpp"
 #include "harness/toolchain/options.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -29,8 +29,9 @@ Report report_with(const std::string& release, Verdict verdict) {
                 .instructions = {"brev.b32"},
                 .fingerprint = "aa"};
   if (is_failure(verdict) || verdict == Verdict::known)
-    result.findings.push_back(
-        {.program = "brev.b32(a)", .actual = {verdict == Verdict::compile_error ? "" : "0x1"}, .known = verdict == Verdict::known ? "some-issue" : ""});
+    result.findings.push_back({.program = "brev.b32(a)",
+                               .actual = {verdict == Verdict::compile_error ? "" : "0x1"},
+                               .known = verdict == Verdict::known ? "some-issue" : ""});
   return {{.command = "run", .tools = {result.toolchain}}, {result}};
 }
 
@@ -85,15 +86,24 @@ TEST_CASE("self.diff.a-known-defect-that-outlives-its-entry-is-no-regression") {
   };
   const Report old = report_with("13.0", Verdict::known);
   CHECK(changes_after(old, unlisted).empty());
-  CHECK(changes_after(old, [&](Result& r) { unlisted(r); r.fingerprint = "bb"; }) == std::vector{new_failure});
-  CHECK(changes_after(old, [&](Result& r) { unlisted(r); r.digest = "cc"; }) == std::vector{new_failure});
+  CHECK(changes_after(old, [&](Result& r) {
+          unlisted(r);
+          r.fingerprint = "bb";
+        }) == std::vector{new_failure});
+  CHECK(changes_after(old, [&](Result& r) {
+          unlisted(r);
+          r.digest = "cc";
+        }) == std::vector{new_failure});
 
   Report searched = old;
   searched.results.front().family = chains_family;
   searched.results.front().program = "shl.b32(brev.b32(a),0x1)";
   searched.results.front().findings.front().variants = {"not.b32(brev.b32(a))"};
   const auto found_as = [&](const std::string& program) {
-    return changes_after(searched, [&](Result& r) { unlisted(r); r.program = program; });
+    return changes_after(searched, [&](Result& r) {
+      unlisted(r);
+      r.program = program;
+    });
   };
   CHECK(found_as("shl.b32(brev.b32(a),0x7)").empty());
   CHECK(found_as("neg.s32(brev.b32(a))") == std::vector{new_failure});
@@ -197,9 +207,11 @@ TEST_CASE("self.pages.the-reproducer-of-any-op-is-at-most-40-lines") {
     const Program program = programs_for(*op).front();
     Result result = blank_result(program);
     std::tie(result.arch, result.toolchain) = std::tuple("sm_90", "nvrtc 13.0");
-    const Finding finding = finding_for(program, {std::vector<Bits>(program.input_words()), std::vector<Bits>(program.result_words().size())});
+    const Finding finding = finding_for(program, {std::vector<Bits>(program.input_words()),
+                                                  std::vector<Bits>(program.result_words().size())});
     CAPTURE(op->id);
-    REQUIRE(std::ranges::count(reproducer_for(result, finding, suites::catalog()).value().files.at(0).text, '\n') <= 40);
+    REQUIRE(std::ranges::count(reproducer_for(result, finding, suites::catalog()).value().files.at(0).text,
+                               '\n') <= 40);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <catch2/interfaces/catch_interfaces_test_invoker.hpp>
 
 #include "harness/catch/hardware.hpp"
+#include "harness/device/relay.hpp"
 #include "harness/flow/compilation.hpp"
 #include "harness/flow/run.hpp"
 #include "harness/flow/search.hpp"
@@ -42,12 +43,16 @@ class FamilyTest final : public Catch::ITestInvoker {
       : family_(family), path_(path), on_hardware_(on_hardware) {}
 
   void invoke() const override {
-    const std::unique_ptr<Device> device = on_hardware_ ? gpu_or_skip() : nullptr;
+    const std::unique_ptr<Device> gpu = on_hardware_ ? gpu_or_skip() : nullptr;
+    const std::unique_ptr<Device> relay =
+        gpu && family_ == chains_family ? std::make_unique<Relay>(*gpu, BuildSettings{}.time_limit) : nullptr;
+    Device* const device = relay ? relay.get() : gpu.get();
     const auto start = std::chrono::steady_clock::now();
     Context context(suites::catalog());
     configure(context);
-    const std::vector<Arch> archs = device ? std::vector{device->info().arch.value()} : default_archs();
-    Report report{{.command = device ? "run" : "compile"}, results_of(device.get(), archs, context)};
+    const std::vector<Arch> archs =
+        device != nullptr ? std::vector{device->info().arch.value()} : default_archs();
+    Report report{{.command = on_hardware_ ? "run" : "compile"}, results_of(device, archs, context)};
     if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
     report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     name_known_issues(report, context.known);
@@ -55,7 +60,7 @@ class FamilyTest final : public Catch::ITestInvoker {
     const Summary summary = summarize(report.results);
     if (summary.count(Verdict::unsupported) == report.results.size()) SKIP("this GPU has none of these ops");
     CHECK(summary.failures() == 0);
-    CHECK_FALSE((device && device->is_lost()));
+    CHECK_FALSE((device != nullptr && device->is_lost()));
     CHECK(summary.count(Verdict::pass) + summary.count(Verdict::known) > 0);
   }
 

@@ -3,6 +3,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/setup.hpp"
+#include "harness/device/relay.hpp"
 #include "harness/flow/search.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/error.hpp"
@@ -26,10 +27,11 @@ Exit hunt_command(const Arguments& arguments) {
   Report report{describe_environment(arguments, {scope.toolchains.begin(), scope.toolchains.end()})};
   describe_device(report.environment, device->info());
   print(heading_text(report.environment));
-  report.results = search(scope, *device, context);
+  Relay relay(*device, context.build.time_limit);
+  report.results = search(scope, relay, context);
   if (report.results.empty())
     throw UserError("none of these ops can be chained on this device, for these targets");
-  report.complete = !device->is_lost();
+  report.complete = !relay.is_lost();
   return deliver(report, arguments, context.known);
 }
 

@@ -49,7 +49,8 @@ std::vector<Case> cases_in(const Report& report, std::span<const std::string> gl
 
 std::string folder_name(std::size_t number, const Case& each) {
   std::string name = each.finding->known;
-  for (const Op* op : each.finding->known.empty() ? each.reproducer.programs.front().ops() : std::vector<const Op*>{})
+  for (const Op* op :
+       each.finding->known.empty() ? each.reproducer.programs.front().ops() : std::vector<const Op*>{})
     name += (name.empty() ? "" : "-") + op->id;
   std::ranges::replace_if(
       name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '-'; },
@@ -85,7 +86,7 @@ Exit repro_command(const Arguments& arguments) {
   const Report report = read_report(arguments.words.front());
   const std::vector<Case> cases = cases_in(report, std::span(arguments.words).subspan(1), context.catalog);
   if (cases.empty()) {
-    throw UserError(fmt::format("{} has no {}finding with a wrong case or a compiler's refusal",
+    throw UserError(fmt::format("{} has no {}finding with a wrong case, a fault or a compiler's refusal",
                                 printable(arguments.words.front()),
                                 arguments.words.size() > 1 ? "such " : ""));
   }
@@ -107,7 +108,9 @@ Exit repro_command(const Arguments& arguments) {
     throw UserError(printable(directory.string()) + " is not empty; give another folder with -o");
   make_directories(directory);
   const auto folder_of = [&](std::size_t i) { return directory / folder_name(i + 1, cases[i]); };
-  parallel_for(cases.size(), [&](std::size_t i) { write_folder(folder_of(i), cases[i], report, toolchain_of(cases[i]), context); });
+  parallel_for(cases.size(), [&](std::size_t i) {
+    write_folder(folder_of(i), cases[i], report, toolchain_of(cases[i]), context);
+  });
   for (std::size_t i = 0; i < cases.size(); ++i) print(folder_of(i).string() + "\n");
   return Exit::ok;
 }

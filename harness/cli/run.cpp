@@ -9,6 +9,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/setup.hpp"
 #include "harness/device/gpu.hpp"
+#include "harness/device/relay.hpp"
 #include "harness/flow/bundle.hpp"
 #include "harness/flow/journal.hpp"
 #include "harness/flow/search.hpp"
@@ -127,6 +128,7 @@ bool run_part(Part& part, const Arguments& arguments, Context& context, Journal&
   }
   if (!wants_chains(arguments) || part.device->is_lost()) return !part.device->is_lost();
 
+  Relay relay(*part.device, context.build.time_limit);
   const std::string key = "chains " + part.name;
   const std::vector<Result>* const earlier = journal.find(key);
   std::vector<Result> found = earlier != nullptr
@@ -136,11 +138,14 @@ bool run_part(Part& part, const Arguments& arguments, Context& context, Journal&
                                             {part.plan.toolchains.begin(), part.plan.toolchains.end()},
                                             std::nullopt,
                                             shard},
-                                           *part.device, context);
+                                           relay, context);
   for (Result& result : found) result.device = part.name;
-  if (!part.device->is_lost()) journal.add(key, found);
+  if (!relay.is_lost()) journal.add(key, found);
   std::ranges::move(found, std::back_inserter(report.results));
-  return !part.device->is_lost();
+  // The other GPUs need the driver too.
+  const bool blocks_others = part.device->is_lost() && !part.name.empty();
+  if (blocks_others && !relay.is_lost()) start_again_if_possible(arguments, journal);
+  return !relay.is_lost() && !blocks_others;
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ struct DeviceInfo {
   std::string driver;
   /// The newest CUDA release that the driver supports, which is the release of its JIT.
   std::string cuda;
+  /// The driver's number for it.
+  std::optional<int> ordinal;
 
   bool is_hardware() const { return arch.has_value(); }
 };

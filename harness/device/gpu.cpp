@@ -321,7 +321,7 @@ DeviceInfo describe_gpu(int ordinal) {
   require(driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   require(driver.version(&cuda));
   return {name.data(), sm((10 * major) + minor), driver_version(),
-          fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10)};
+          fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10), ordinal};
 }
 
 std::unique_ptr<Device> open_gpu(int ordinal, std::chrono::seconds kernel_limit) {

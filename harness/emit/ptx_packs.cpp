@@ -76,11 +76,11 @@ class Pack {
 }  // namespace
 
 std::string emit_packs(std::span<const Program* const> programs, std::string_view version,
-                  std::string_view target) {
+                       std::string_view target) {
   std::string text = fmt::format(".version {}\n.target {}\n.address_size 64\n", version, target);
   for (std::size_t first = 0; first < programs.size(); first += pack_size) {
     text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n",
-                               kernel_name(first / pack_size));
+                        kernel_name(first / pack_size));
     text +=
         ".reg .b64 %from, %to; .reg .b32 %i, %block, %size;\n"
         "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, "

@@ -35,6 +35,6 @@ inline constexpr std::size_t pack_cases = 512;
 /// PTX for programs on the asm path in plain surroundings. The nth kernel has the nth `pack_size` of them,
 /// and their columns follow one another in its buffers.
 std::string emit_packs(std::span<const Program* const> programs, std::string_view version,
-                  std::string_view target);
+                       std::string_view target);
 
 }  // namespace intrincheck

@@ -22,7 +22,8 @@ void add_case(Finding& finding, const Crowd& crowd, const Witness& witness) {
 
 }  // namespace
 
-Result report_crowd(const Crowd& crowd, const Result& like, const Setting& setting, const KnownIssues& known) {
+Result report_crowd(const Crowd& crowd, const Result& like, const Setting& setting,
+                    const KnownIssues& known) {
   IssueList issues;
   std::vector<std::string> texts;
   std::vector<std::string> ops;
@@ -44,7 +45,10 @@ Result report_crowd(const Crowd& crowd, const Result& like, const Setting& setti
                 .note = "these programs in one kernel; each is right alone"};
   record_problem(result, crowd.members.front(), issues,
                  crowd.symptom.starts_with("ptxas") ? Verdict::compile_error : Verdict::fail,
-                 crowd.witness && !crowd.is_right_unoptimised ? Stage::undetermined : Stage::ptxas, crowd.symptom);
+                 (crowd.witness && !crowd.is_right_unoptimised) || crowd.symptom.starts_with("the kernel")
+                     ? Stage::undetermined
+                     : Stage::ptxas,
+                 crowd.symptom);
   Finding& finding = result.findings.front();
   std::tie(finding.program, finding.ops, finding.count) = std::tie(result.program, ops, crowd.count);
   if (crowd.witness) add_case(finding, crowd, *crowd.witness);

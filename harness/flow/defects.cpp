@@ -75,7 +75,8 @@ class Inquiry {
     }
     parallel_for(suspects_.size(), [&](std::size_t s) {
       const Suspect& each = suspects_[s];
-      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported) confirm_in_company(each);
+      if (each.chains > 0 && !each.shows() && each.result().verdict != Verdict::unsupported)
+        confirm_in_company(each);
     });
   }
 
@@ -121,12 +122,15 @@ class Inquiry {
     Job& job = *suspect.job;
     const Screen screen(device_, *job.toolchain, arch_, context_.build);
     if (const std::optional<Crowd> crowd = screen.isolate({*job.program, {}, suspect.company})) {
-      job.result = report_crowd(*crowd, job.result, setting_on(device_.info(), setting_of(job)), context_.known);
+      job.result =
+          report_crowd(*crowd, job.result, setting_on(device_.info(), setting_of(job)), context_.known);
       return;
     }
-    record_problem(job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
-                   job.result.verdict == Verdict::not_run ? "it failed in the search, and could not be run again"
-                                                          : "it failed in the search, beside other programs, and not when it was compiled alone");
+    record_problem(
+        job.result, *job.program, {}, Verdict::fail, Stage::undetermined,
+        job.result.verdict == Verdict::not_run
+            ? "it failed in the search, and could not be run again"
+            : "it failed in the search, beside other programs, and not when it was compiled alone");
   }
 
   static std::vector<std::vector<const Suspect*>> grouped(const std::vector<const Suspect*>& suspects) {
@@ -150,8 +154,8 @@ class Inquiry {
     std::map<std::string, int> reach;
     for (const Suspect* each : group) ++reach[each->result().program];
     std::ranges::stable_sort(group, {}, [&](const Suspect* each) {
-      return std::tuple(each->result().findings.front().actual.bits.empty(), contains(each->result().program, crowd_separator),
-                        -reach.at(each->result().program),
+      return std::tuple(each->result().findings.front().actual.bits.empty(),
+                        contains(each->result().program, crowd_separator), -reach.at(each->result().program),
                         each->job->program->surroundings().drain == Drain::crowded,
                         size_of(*each->job->program).front(), ~each->chains);
     });

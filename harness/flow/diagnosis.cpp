@@ -74,7 +74,8 @@ std::vector<std::vector<Bits>> simpler_cases(const std::vector<Bits>& inputs) {
 
 Stage maker_of_ptx(const Toolchain& toolchain) {
   const ToolKind front = toolchain.stages.front().kind;
-  return front == ToolKind::opt || front == ToolKind::llc || front == ToolKind::clang ? Stage::llvm : Stage::front_end;
+  return front == ToolKind::opt || front == ToolKind::llc || front == ToolKind::clang ? Stage::llvm
+                                                                                      : Stage::front_end;
 }
 
 Diagnosis::Diagnosis(Device& device, const Context& context, CompileRequest request, std::string ptx,
@@ -117,7 +118,8 @@ Module* Diagnosis::assembled(Variant& variant, const std::vector<std::string>& f
 }
 
 Blame Diagnosis::instability(const Program& program, const Witness& witness) const {
-  Blame unknown{Stage::undetermined, fmt::format("{}: the same inputs gave different results", unstable_evidence)};
+  Blame unknown{Stage::undetermined,
+                fmt::format("{}: the same inputs gave different results", unstable_evidence)};
   // A bundle's tools are not at hand.
   if (request_.toolchain->stages.front().path.empty()) return unknown;
   const Program located(program.root(), {.drain = Drain::located});
@@ -146,8 +148,8 @@ Blame Diagnosis::instability(const Program& program, const Witness& witness) con
   const std::set<Bits> all(sms.begin(), sms.end());
   if (wrong.empty()) return {unknown.stage, unknown.evidence + ", and no SM gave a wrong one again"};
   if (wrong == all) return {unknown.stage, unknown.evidence + ", and every SM gave a wrong one"};
-  return {Stage::hardware, fmt::format("{}: of {} SMs, only SM {} gave a wrong result", unstable_evidence, all.size(),
-                                       fmt::join(wrong, ", "))};
+  return {Stage::hardware, fmt::format("{}: of {} SMs, only SM {} gave a wrong result", unstable_evidence,
+                                       all.size(), fmt::join(wrong, ", "))};
 }
 
 Blame Diagnosis::blame(const Program& program, std::size_t position, const Witness& witness) {
@@ -161,8 +163,8 @@ Blame Diagnosis::blame(const Program& program, std::size_t position, const Witne
   if (again != Replay::wrong) {
     Blame unstable = instability(program, witness);
     if (again == Replay::right && unstable.stage == Stage::undetermined)
-      unstable.evidence =
-          fmt::format("{}, or wrong only among its neighbours: the case was right when it ran again", unstable_evidence);
+      unstable.evidence = fmt::format(
+          "{}, or wrong only among its neighbours: the case was right when it ran again", unstable_evidence);
     return unstable;
   }
 

@@ -40,7 +40,8 @@ class PathSearch {
     const bool is_packed = screen_.packs(random_chain(all_, fixed_seed, 0));
     add(all_contexts(all_, fixed_seed), is_full ? SIZE_MAX : 256);
     add(all_with_constants(all_, fixed_seed), is_full ? SIZE_MAX : (is_packed ? 4096 : 256));
-    add(all_word_pairs(all_, fixed_seed), is_full ? (path() == Path::builtin ? 4096 : SIZE_MAX) : (is_packed ? 2048 : 128));
+    add(all_word_pairs(all_, fixed_seed),
+        is_full ? (path() == Path::builtin ? 4096 : SIZE_MAX) : (is_packed ? 2048 : 128));
     if (is_full) add(all_pairs(all_, fixed_seed), SIZE_MAX);
     for (std::size_t i = 0; i < (is_packed ? 8192 : 512); ++i)
       programs.push_back(random_chain(all_, fixed_seed, i));
@@ -70,7 +71,9 @@ class PathSearch {
     const std::uint64_t first = drawn_.at(in_context ? 1 : 0).fetch_add(size);
     std::vector<Candidate> candidates;
     candidates.reserve(size);
-    for (std::size_t i = 0; i < size; ++i) candidates.push_back({draw(vocabulary_, seed, first + i), {}});
+    for (std::uint64_t index = first; index < first + size; ++index)
+      candidates.push_back(
+          {(!in_context && index % 6 == 0 ? random_nest : draw)(vocabulary_, seed, index), {}});
     try_all(candidates);
   }
 
@@ -106,7 +109,9 @@ class PathSearch {
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (trials[i].failed()) {
         ++failed_;
-        fresh_.push_back({{std::move(candidates[i].program), std::move(trials[i].witness), std::move(trials[i].company)}, trials[i].state});
+        fresh_.push_back(
+            {{std::move(candidates[i].program), std::move(trials[i].witness), std::move(trials[i].company)},
+             trials[i].state});
       } else {
         right_ += trials[i].state == Trial::State::right ? 1 : 0;
         result_.counts += trials[i].counts;
@@ -137,17 +142,20 @@ std::vector<const Op*> chainable_ops(const SearchScope& scope, const Setting& se
 }
 
 /// An op that is known to be wrong alone would only show that again.
-std::vector<const Op*> usable_ops(std::vector<const Op*> ops, const Setting& setting, const KnownIssues& known) {
+std::vector<const Op*> usable_ops(std::vector<const Op*> ops, const Setting& setting,
+                                  const KnownIssues& known) {
   std::erase_if(ops, [&](const Op* op) {
     const Program alone = plain_program(*op);
-    return !setting.toolchain->has(*op) || !known.for_results(alone, setting).empty() || !known.for_diagnostics(alone, setting).empty();
+    return !setting.toolchain->has(*op) || !known.for_results(alone, setting).empty() ||
+           !known.for_diagnostics(alone, setting).empty();
   });
   return ops;
 }
 
 /// A round of one path's reduction seldom fills the cores.
 void reduce_all(std::deque<PathSearch>& searches, std::FILE* progress) {
-  parallel_for(searches.size(), [&](std::size_t s) { searches[s].reduce_failures(s == 0 ? progress : nullptr); });
+  parallel_for(searches.size(),
+               [&](std::size_t s) { searches[s].reduce_failures(s == 0 ? progress : nullptr); });
 }
 
 /// Most batches are packed ones, where there are any: they are several times as fast.
@@ -156,7 +164,7 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
   std::vector<std::pair<PathSearch*, bool>> turns;
   for (PathSearch& each : searches) {
     turns.emplace_back(&each, true);
-    turns.insert(turns.end(), each.path() == Path::inline_asm ? 36 : 2, {&each, false});
+    turns.insert(turns.end(), each.path() == Path::inline_asm ? 18 : 2, {&each, false});
   }
   const auto seconds_in = [](Clock::duration time) {
     return std::chrono::ceil<std::chrono::seconds>(time).count();
@@ -220,7 +228,8 @@ std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const S
     for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), label});
     results.push_back(each.result());
     const Setting setting = setting_on(info, {.path = each.path(), .target = arch, .toolchain = &toolchain});
-    for (const Crowd& crowd : each.take_crowds()) results.push_back(report_crowd(crowd, each.result(), setting, context.known));
+    for (const Crowd& crowd : each.take_crowds())
+      results.push_back(report_crowd(crowd, each.result(), setting, context.known));
   }
   return sightings;
 }

@@ -87,8 +87,9 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
     action();
     return true;
   } catch (const KernelFault& fault) {
-    record_problem(job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)),
-                   Verdict::fail, job.result.execution == "model" ? maker_of_ptx(*job.toolchain) : Stage::undetermined, fault.what());
+    record_problem(
+        job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail,
+        job.result.execution == "model" ? maker_of_ptx(*job.toolchain) : Stage::undetermined, fault.what());
   } catch (const CannotRun& reason) {
     if (!is_failure(job.result.verdict)) job.result.verdict = Verdict::not_run;
     job.result.note = reason.what();
@@ -118,7 +119,8 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
   const auto judge = [&](std::size_t i, StructuredInputs& inputs) {
     PendingSweep& sweep = sweeps[i];
     attempt(*sweep.job, context, [&] {
-      record_sweep(sweep, judge_sweep(sweep.kernel, *predictions[i], context.ledger, inputs), device.info(), context.ledger);
+      record_sweep(sweep, judge_sweep(sweep.kernel, *predictions[i], context.ledger, inputs), device.info(),
+                   context.ledger);
     });
     finish(*sweep.job, context);
     progress.advance(1, is_failure(sweep.job->result.verdict) ? 1 : 0);
@@ -138,19 +140,20 @@ void run_sweeps(std::vector<PendingSweep>& sweeps, Device& device, Context& cont
       for (; !are_made && !exhaustive.empty(); exhaustive.pop_front()) judge(exhaustive.front(), no_inputs);
     });
   };
-  for_each_group(programs, predictions, [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
-    std::vector<const Prediction*> exact;
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      if (programs[members[m]]->approximation() == nullptr) exact.push_back(shared[m]);
-    }
-    complete(context.ledger, exact, inputs, [&](std::size_t) { progress.advance(0); });
-    if (shared.front()->layout().exhaustive) {
-      exhaustive.assign(members.begin(), members.end());
-      return;
-    }
-    make_inputs(inputs);
-    parallel_for(members.size(), [&](std::size_t m) { judge(members[m], inputs); });
-  });
+  for_each_group(programs, predictions,
+                 [&](const auto& members, const auto& shared, StructuredInputs& inputs) {
+                   std::vector<const Prediction*> exact;
+                   for (std::size_t m = 0; m < members.size(); ++m) {
+                     if (programs[members[m]]->approximation() == nullptr) exact.push_back(shared[m]);
+                   }
+                   complete(context.ledger, exact, inputs, [&](std::size_t) { progress.advance(0); });
+                   if (shared.front()->layout().exhaustive) {
+                     exhaustive.assign(members.begin(), members.end());
+                     return;
+                   }
+                   make_inputs(inputs);
+                   parallel_for(members.size(), [&](std::size_t m) { judge(members[m], inputs); });
+                 });
   parallel_for(exhaustive.size(), [&](std::size_t m) { judge(exhaustive[m], no_inputs); });
 }
 

@@ -17,8 +17,9 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 /// An entry's own keys, and then those that it shares with each of its [[issue.also]].
-constexpr std::array<std::string_view, 16> keys{"id", "summary", "evidence", "stage", "versions", "archs", "unstable", "also", "programs", "paths",
-                                                "when", "operands_of", "gives", "wrong_bits", "max_error", "diagnostic"};
+constexpr std::array<std::string_view, 16> keys{
+    "id",       "summary", "evidence", "stage",       "versions", "archs",      "unstable",  "also",
+    "programs", "paths",   "when",     "operands_of", "gives",    "wrong_bits", "max_error", "diagnostic"};
 constexpr std::size_t own_keys = 8;
 
 class Entry {
@@ -34,7 +35,8 @@ class Entry {
     common.stage = *stage;
     for (const std::string& arch : list("archs")) common.archs.push_back(parse_arch(arch));
     read_versions(common);
-    if (table_.contains("unstable") && !table_["unstable"].is_boolean()) throw UserError("unstable must be true or false, without quotes");
+    if (table_.contains("unstable") && !table_["unstable"].is_boolean())
+      throw UserError("unstable must be true or false, without quotes");
     common.is_unstable = table_["unstable"].value_or(false);
     std::vector<KnownIssue> issues{shown_as(common)};
     const toml::node* const also = table_.get("also");
@@ -52,7 +54,8 @@ class Entry {
   void require_only(std::span<const std::string_view> allowed) const {
     for (const auto& [key, value] : table_) {
       if (std::ranges::find(allowed, key.str()) == allowed.end())
-        throw UserError(fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(allowed, ", ")));
+        throw UserError(
+            fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(allowed, ", ")));
     }
   }
 
@@ -108,8 +111,9 @@ class Entry {
     const std::vector<Path> paths = all_paths();
     const std::string gives = optional("gives");
     issue.diagnostic = optional("diagnostic");
-    if (std::ranges::count(
-            std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error"), table_.contains("wrong_bits")}, true) != 1)
+    if (std::ranges::count(std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error"),
+                                      table_.contains("wrong_bits")},
+                           true) != 1)
       throw UserError("exactly one of gives, wrong_bits, max_error and diagnostic is needed");
     if (const std::string when = optional("when"); !when.empty())
       issue.when = parse_expression(when, catalog_, paths);

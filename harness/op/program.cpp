@@ -195,7 +195,8 @@ Outcomes Program::in_words(const Outcomes& outcomes) const {
   for (std::size_t i = 0; i < results().size(); ++i) {
     const Type type = results()[i];
     const Outcome outcome = joins_lanes ? unspecified_if(is_poison, outcomes.at(i)) : outcomes.at(i);
-    for (int word = 0; word < type.words(); ++word) words.push_back(cut(outcome, 64 * word, type.word().width));
+    for (int word = 0; word < type.words(); ++word)
+      words.push_back(cut(outcome, 64 * word, type.word().width));
   }
   return words;
 }

@@ -109,9 +109,13 @@ Expression parse_expression(std::string_view text, const Catalog& catalog, std::
 Program program_named(std::string_view name, const Catalog& catalog, std::span<const Path> paths,
                       std::optional<std::size_t> operands) {
   const std::string_view head = name.substr(0, name.find('@'));
-  return Program(contains(head, "(") ? parse_expression(head, catalog, paths)
-                                     : plain_program(catalog.resolve(head, paths, operands)).root(),
-                 Surroundings::parse(name.substr(head.size())));
+  const Surroundings surroundings = Surroundings::parse(name.substr(head.size()));
+  if (!contains(head, "("))
+    return Program(plain_program(catalog.resolve(head, paths, operands)).root(), surroundings);
+  // A name such as abs.f32 is on several paths, and the outermost op says which is meant.
+  const Expression first = parse_expression(head, catalog, paths);
+  return Program(first.is_call() ? parse_expression(head, catalog, std::array{first.op->path}) : first,
+                 surroundings);
 }
 
 std::string outline_of(std::string text) {

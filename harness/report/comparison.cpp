@@ -36,11 +36,13 @@ std::string shape_of(const std::string& label) {
 /// Whether a known defect has only outlived the releases of its entry.
 bool is_same_fault(const Result& old, const Result& now, bool same_cases) {
   const auto is_same_message = [&](const Finding& each) {
-    return each.actual.bits.empty() && std::ranges::count(old.findings, each.message, &Finding::message) > 0;
+    return each.actual.bits.empty() && !each.message.empty() &&
+           std::ranges::count(old.findings, each.message, &Finding::message) > 0;
   };
-  if (now.counts.mismatched == 0) return !now.findings.empty() && std::ranges::all_of(now.findings, is_same_message);
-  return same_cases && now.counts.known == 0 && !old.fingerprint.empty() && old.fingerprint == now.fingerprint &&
-         (now.digest.empty() || now.digest == old.digest);
+  if (now.counts.mismatched == 0)
+    return !now.findings.empty() && std::ranges::all_of(now.findings, is_same_message);
+  return same_cases && now.counts.known == 0 && !old.fingerprint.empty() &&
+         old.fingerprint == now.fingerprint && (now.digest.empty() || now.digest == old.digest);
 }
 
 /// The reduced programs behind a finding of the search.
@@ -49,20 +51,23 @@ std::vector<std::string> outlines_of(const Result& result) {
   if (!is_found_by_search(result) || !is_wrong(result) || result.findings.empty()) return outlines;
   const std::string place = fmt::format(" {} {}", result.arch, result.device);
   outlines.push_back(outline_of(result.program) + place);
-  for (const std::string& variant : result.findings.front().variants) outlines.push_back(outline_of(variant) + place);
+  for (const std::string& variant : result.findings.front().variants)
+    outlines.push_back(outline_of(variant) + place);
   return outlines;
 }
 
 std::set<std::string> outlines_in(const Report& report) {
   std::set<std::string> all;
-  for (const Result& result : report.results) std::ranges::move(outlines_of(result), std::inserter(all, all.end()));
+  for (const Result& result : report.results)
+    std::ranges::move(outlines_of(result), std::inserter(all, all.end()));
   return all;
 }
 
 /// A failure that the old result did not have. A new known issue counts: known is not fixed.
 bool has_new_fault(const Result& old, const Result& now, bool same_cases) {
   if (!is_wrong(old)) return is_wrong(now);
-  if (is_failure(old.verdict) || (is_failure(now.verdict) && is_same_fault(old, now, same_cases))) return false;
+  if (is_failure(old.verdict) || (is_failure(now.verdict) && is_same_fault(old, now, same_cases)))
+    return false;
   return is_failure(now.verdict) || std::ranges::any_of(now.findings, [&](const Finding& each) {
            return std::ranges::count(old.findings, each.known, &Finding::known) == 0;
          });
@@ -132,7 +137,8 @@ class Comparer {
     const auto remains = [this](const std::string& each) { return new_outlines_.contains(each); };
     if (!is_found_by_search(old)) {
       if (is_judged(old)) add(Change::Kind::lost_coverage, &old, nullptr, "not in the new report");
-    } else if (is_wrong(old) && std::ranges::none_of(outlines_of(old), remains) && std::ranges::any_of(now_.results, searched_alike)) {
+    } else if (is_wrong(old) && std::ranges::none_of(outlines_of(old), remains) &&
+               std::ranges::any_of(now_.results, searched_alike)) {
       add(Change::Kind::fixed, &old, nullptr, "the search no longer finds it");
     }
   }

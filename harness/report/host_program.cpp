@@ -33,7 +33,13 @@ std::string list_of(std::span<const Bits> words) { return fmt::format("{{{:#x}}}
 /// A kernel that reads a register that it never set gets what the last kernel left there.
 constexpr std::string_view scrambler =
     "__global__ void scramble(volatile u32* p, u32 x) {  // leaves other values in the registers each time\n"
-    "  u32 r[16]; for (u32& v : r) v = x = x * 2654435761u + *p; for (u32 v : r) if (v % 3 == x % 2) *p = v; }\n";
+    "  u32 r[16]; for (u32& v : r) v = x = x * 2654435761u + *p; for (u32 v : r) if (v % 3 == x % 2) *p = v; "
+    "}\n";
+
+constexpr std::string_view fault_lines =
+    "  if (cudaGetLastError()) return 2;\n"
+    "  cudaError_t error = cudaDeviceSynchronize(); puts(cudaGetErrorString(error));\n"
+    "  return error != cudaSuccess;\n";
 
 /// The programs of the kernel, and how it is started.
 struct Kernel {
@@ -49,9 +55,11 @@ std::string launch_lines(const Kernel& kernel) {
   const Feed feed = program.surroundings().feed;
   const std::size_t parameters = feed == Feed::parameters ? program.inputs().size() : 0;
   std::string more;
-  for (std::size_t k = 0; k < parameters; ++k) more += fmt::format(", {}in[{}]", kernel.is_loaded ? "&" : "", k);
+  for (std::size_t k = 0; k < parameters; ++k)
+    more += fmt::format(", {}in[{}]", kernel.is_loaded ? "&" : "", k);
   if (!kernel.is_loaded) {
-    return (feed == Feed::constant ? fmt::format("  cudaMemcpyToSymbol({}, in, sizeof in);\n", constant_table) : "") +
+    return (feed == Feed::constant ? fmt::format("  cudaMemcpyToSymbol({}, in, sizeof in);\n", constant_table)
+                                   : "") +
            fmt::format("  k0<<<1, {}>>>(d, out{});\n", program.op().threads, more);
   }
   return fmt::format(
@@ -70,20 +78,23 @@ std::string input_lines(const Kernel& kernel, std::span<const Type> types, const
   if (kernel.rows == 1 || inputs.empty()) {
     Rows row{.count = 1};
     for (const Bits& input : inputs) row.columns.emplace_back(&input, 1);
-    return fmt::format("  u64 in[] = {};\n", inputs.empty() ? "{0}" : list_of(input_buffer(kernel.programs.front(), row)));
+    return fmt::format("  u64 in[] = {};\n",
+                       inputs.empty() ? "{0}" : list_of(input_buffer(kernel.programs.front(), row)));
   }
   std::vector<int> words;
   for (const Type type : types) words.push_back(type.words());
   return fmt::format(
       "  u64 one[] = {}, in[{}], *from = one, *to = in;\n"
-      "  for (int words : {{{}}}) {{ for (int j = 0; j < {} * words; ++j) *to++ = from[j % words]; from += words; }}\n",
+      "  for (int words : {{{}}}) {{ for (int j = 0; j < {} * words; ++j) *to++ = from[j % words]; from += "
+      "words; }}\n",
       list_of(inputs), inputs.size() * kernel.rows, fmt::join(words, ", "), kernel.rows);
 }
 
 /// The statements that show the results and return whether they are wrong.
 std::string verdict_lines(const Kernel& kernel, const Evaluation& allowed, const std::vector<Bits>& seen) {
   std::vector<Type> words;
-  for (const Program& program : kernel.programs) std::ranges::copy(program.result_words(), std::back_inserter(words));
+  for (const Program& program : kernel.programs)
+    std::ranges::copy(program.result_words(), std::back_inserter(words));
   std::vector<std::string> faults;
   std::vector<std::string> same;
   std::string show;
@@ -95,14 +106,19 @@ std::string verdict_lines(const Kernel& kernel, const Evaluation& allowed, const
     same.push_back(fmt::format("{} == {:#x}", got, seen[w]));
     is_loose = is_loose || allowed.open[w] != 0;
     std::string fault = allowed.open[w] == 0 ? fmt::format("{} != {:#x}", got, allowed.value[w])
-                                             : fmt::format("({} | {:#x}) != {:#x}", got, allowed.open[w], allowed.value[w] | allowed.open[w]);
-    if (allowed.other[w] != allowed.value[w]) fault = fmt::format("({} && {} != {:#x})", fault, got, allowed.other[w]);
+                                             : fmt::format("({} | {:#x}) != {:#x}", got, allowed.open[w],
+                                                           allowed.value[w] | allowed.open[w]);
+    if (allowed.other[w] != allowed.value[w])
+      fault = fmt::format("({} && {} != {:#x})", fault, got, allowed.other[w]);
     if (allowed.open[w] != word.mask()) faults.push_back(fault);
   }
   // Masks cannot tell a NaN from an infinity, nor hold a bound.
   if (is_loose) faults.push_back(fmt::format("({})", fmt::join(same, " && ")));
-  return fmt::format("  printf(\"want {}, got{}\\n\"{});\n  return {};\n", replace_all(joined(allowed.allowed).bits, "%", "%%"),
-                     fmt::join(std::vector<std::string_view>(same.size(), " %#llx"), ""), show, fmt::join(faults, " || "));
+  return fmt::format(
+      "  if (cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost) || cudaGetLastError()) return 2;\n"
+      "  printf(\"want {}, got{}\\n\"{});\n  return {};\n",
+      replace_all(joined(allowed.allowed).bits, "%", "%%"),
+      fmt::join(std::vector<std::string_view>(same.size(), " %#llx"), ""), show, fmt::join(faults, " || "));
 }
 
 std::string main_function(const Kernel& kernel, const Finding& finding) {
@@ -115,21 +131,28 @@ std::string main_function(const Kernel& kernel, const Finding& finding) {
   std::vector<std::string_view> operands;
   operands.reserve(finding.operands.size());
   for (const Shown& operand : finding.operands) operands.push_back(operand.bits);
+  std::vector<std::string_view> results = split(finding.actual.bits, " ");
+  const bool is_fault = results.empty();
+  if (is_fault) {
+    operands.assign(input_types.size(), "0x0");
+    results.assign(result_types.size(), "0x0");
+  }
   const std::vector<Bits> inputs = words_of(operands, input_types);
-  const std::vector<Bits> seen = words_of(split(finding.actual.bits, " "), result_types);
+  const std::vector<Bits> seen = words_of(results, result_types);
   const std::size_t columns = seen.size() + (kernel.programs.front().surroundings().adds_column() ? 1 : 0);
   const bool is_unstable = finding.evidence.starts_with(unstable_evidence);
   const std::string body = fmt::format(
       "{}  u64 got[{}], *d, *out; if (cudaMalloc(&d, sizeof in) || cudaMalloc(&out, sizeof got)) return 2;\n"
-      "  cudaMemcpy(d, in, sizeof in, cudaMemcpyHostToDevice); cudaMemset(out, 0xa5, sizeof got);\n{}{}"
-      "  if (cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost) || cudaGetLastError()) return 2;\n{}",
+      "  cudaMemcpy(d, in, sizeof in, cudaMemcpyHostToDevice); cudaMemset(out, 0xa5, sizeof got);\n{}{}{}",
       input_lines(kernel, input_types, inputs), columns * kernel.rows,
       is_unstable ? "  if (turn > 0) scramble<<<1024, 256>>>((u32*)out, turn);\n" : "", launch_lines(kernel),
-      verdict_lines(kernel, evaluate_case(kernel.programs, inputs), seen));
+      is_fault ? std::string(fault_lines)
+               : verdict_lines(kernel, evaluate_case(kernel.programs, inputs), seen));
   if (!is_unstable) return "int main() {\n" + body + "}\n";
   return fmt::format(
       "{}int once(u32 turn) {{\n{}}}\n"
-      "int main() {{ for (u32 turn = 0; turn < 1000; ++turn) if (int status = once(turn)) return status; }}\n",
+      "int main() {{ for (u32 turn = 0; turn < 1000; ++turn) if (int status = once(turn)) return status; "
+      "}}\n",
       scrambler, body);
 }
 

@@ -1,4 +1,5 @@
-// The host's side of a reproducer. Each program exits with 1 while the defect exists, and with 2 if it cannot tell.
+// The host's side of a reproducer. Each program exits with 1 while the defect exists, and with 2 if it cannot
+// tell.
 #pragma once
 
 #include "harness/report/report.hpp"

@@ -48,8 +48,15 @@ std::string llvm_build(const Toolchain& toolchain, Target target, bool through_j
                                     flags_of(toolchain.find(ToolKind::ptxas))));
 }
 
+/// Whether the reproducer launches the kernel. That of a hang would hang too.
+bool is_run(const Result& result, const Finding& finding) {
+  return !finding.actual.bits.empty() ||
+         (result.execution != "model" && finding.message.starts_with("the kernel failed"));
+}
+
 std::string title_of(const Program& program, bool has_case) {
-  return fmt::format("{}: run.sh exits with 1 while {}.\n", program.text(), has_case ? "the result is wrong" : "it does not compile");
+  return fmt::format("{}: run.sh exits with 1 while {}.\n", program.text(),
+                     has_case ? "the kernel goes wrong" : "it does not compile");
 }
 
 void add_ptx(Reproducer& made, const Toolchain& toolchain, bool through_jit) {
@@ -58,16 +65,17 @@ void add_ptx(Reproducer& made, const Toolchain& toolchain, bool through_jit) {
     all.push_back(&each);
     made.target.specific = made.target.specific || each.targets().specific;
   }
-  const std::string version = ptx_version_of(toolchain.stages[through_jit ? 0 : toolchain.stages.size() - 1].version).text();
+  const std::string version =
+      ptx_version_of(toolchain.stages[through_jit ? 0 : toolchain.stages.size() - 1].version).text();
   made.files = {{"repro.ptx", emit_packs(all, version, made.target.name())}};
   made.command = through_jit ? "cp repro.ptx kernel.bin"
-                             : fmt::format("timeout 5 ${{PTXAS:-ptxas}} -arch={}{} repro.ptx -o kernel.bin", made.target.name(),
-                                           flags_of(toolchain.find(ToolKind::ptxas)));
+                             : fmt::format("timeout 5 ${{PTXAS:-ptxas}} -arch={}{} repro.ptx -o kernel.bin",
+                                           made.target.name(), flags_of(toolchain.find(ToolKind::ptxas)));
 }
 
-void add_cuda(Reproducer& made, const Toolchain& toolchain, const Finding& finding, bool through_jit) {
+void add_cuda(Reproducer& made, const Toolchain& toolchain, const Finding& finding, bool has_case,
+              bool through_jit) {
   const Program& program = made.programs.front();
-  const bool has_case = !finding.actual.bits.empty();
   made.kernel = emit_cuda(std::array{&program}, false).text;
   if (!contains(made.kernel, "as<")) made.kernel = replace_all(made.kernel, cuda_bit_cast, "");
   const std::string title = "// " + title_of(program, has_case);
@@ -80,7 +88,8 @@ void add_cuda(Reproducer& made, const Toolchain& toolchain, const Finding& findi
         made.target.name(), flags_of(&toolchain.stages.back()));
     return;
   }
-  made.files = {{"repro.cu", title + "#include <cstdio>\n" + made.kernel + (has_case ? launching_main(program, finding) : "int main() {}\n")}};
+  made.files = {{"repro.cu", title + "#include <cstdio>\n" + made.kernel +
+                                 (has_case ? launching_main(program, finding) : "int main() {}\n")}};
   made.command = cuda_build(toolchain, made.target, through_jit);
 }
 
@@ -95,7 +104,7 @@ std::string row(std::string_view name, std::string_view value) {
 std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding,
                                          const Catalog& catalog) {
   const Toolchain toolchain = Toolchain::of_label(result.toolchain);
-  const bool has_case = !finding.actual.bits.empty();
+  const bool has_case = is_run(result, finding);
   const bool is_refusal =
       parse_tool_kind(std::string_view(finding.message).substr(0, finding.message.find(':'))).has_value();
   if (toolchain.stages.empty() || toolchain.find(ToolKind::external) != nullptr ||
@@ -104,7 +113,8 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
 
   const std::string lines = replace_all(finding.program, crowd_separator, "\n");
   Reproducer made;
-  for (const std::string_view text : split(lines, "\n")) made.programs.push_back(program_named(text, catalog, {&result.path, 1}));
+  for (const std::string_view text : split(lines, "\n"))
+    made.programs.push_back(program_named(text, catalog, {&result.path, 1}));
   if (made.programs.empty()) throw UserError("a finding has no program");
   const Program& program = made.programs.front();
   made.target = {parse_arch(result.arch), program.targets().specific};
@@ -117,7 +127,7 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
     made.files = {{"repro.ll", "; " + title_of(program, has_case) + made.kernel}};
     made.command = llvm_build(toolchain, made.target, through_jit);
   } else {
-    add_cuda(made, toolchain, finding, through_jit);
+    add_cuda(made, toolchain, finding, has_case, through_jit);
   }
   if (has_case && (is_crowd || result.path == Path::ir)) {
     made.files.push_back({"main.cu", loading_program(made.programs, finding, is_crowd)});
@@ -132,9 +142,9 @@ std::string bug_report(const Report& report, const Result& result, const Finding
                        const Reproducer& reproducer, std::string_view background) {
   const Environment& environment = report.environment;
   const bool has_case = !finding.actual.bits.empty();
-  std::string text =
-      fmt::format("# {} `{}`\n\n| | |\n|---|---|\n", has_case ? "Wrong result from" : "Failure to compile",
-                  printable(replace_all(finding.program, "`", ""), 2000));
+  const std::string_view failure = is_run(result, finding) ? "A fault from" : "Failure to compile";
+  std::string text = fmt::format("# {} `{}`\n\n| | |\n|---|---|\n", has_case ? "Wrong result from" : failure,
+                                 printable(replace_all(finding.program, "`", ""), 2000));
   text += row("toolchain", result.toolchain) + row("target", result.arch);
   for (const GpuRecord& gpu : environment.gpus)
     text += row("GPU", fmt::format("{} ({}), driver {}", gpu.name, gpu.arch, environment.driver));

@@ -21,8 +21,8 @@ struct Reproducer {
   std::string command;
 };
 
-/// Nothing for a finding that has neither a case nor a compiler's refusal, or that no toolchain here made.
-/// Throws UserError if the finding does not fit the catalog.
+/// Nothing for a finding that has no case, no fault on a GPU and no compiler's refusal, or that no toolchain
+/// here made. Throws UserError if the finding does not fit the catalog.
 std::optional<Reproducer> reproducer_for(const Result& result, const Finding& finding,
                                          const Catalog& catalog);
 

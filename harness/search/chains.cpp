@@ -37,7 +37,8 @@ Expression patterned(Random& random, Type type, Pattern pattern) {
   const auto bits = [&]() -> Bits {
     if (type.format.is_float() || pattern == Pattern::any) return constant_lane(random, type);
     if (type.is_amount) return cut;
-    if (pattern == Pattern::low_ones || pattern == Pattern::high_ones) return pattern == Pattern::low_ones ? low_mask(cut) : ~low_mask(cut);
+    if (pattern == Pattern::low_ones || pattern == Pattern::high_ones)
+      return pattern == Pattern::low_ones ? low_mask(cut) : ~low_mask(cut);
     if (pattern == Pattern::middle_ones) return low_mask(random.between(cut + 1, width)) & ~low_mask(cut);
     return pattern == Pattern::one_bit ? Bits{1} << cut : static_cast<Bits>(random.between(-9, 33));
   };
@@ -56,11 +57,14 @@ Expression constant(Random& random, Type type, Bits (*draw_lane)(Random&, Type))
 }
 
 /// Compilers move constants to the last operands.
-std::size_t varying_operand(Random& random, const Op& op) { return random.one_in(8) ? random.below(op.operands.size()) : 0; }
+std::size_t varying_operand(Random& random, const Op& op) {
+  return random.one_in(8) ? random.below(op.operands.size()) : 0;
+}
 
 bool stays_in_a_word(const Op& op) {
   const auto is_like_result = [&](Type type) {
-    return type.width == 32 && type.lanes == 1 && type.format.is_float() == op.results.front().format.is_float();
+    return type.width == 32 && type.lanes == 1 &&
+           type.format.is_float() == op.results.front().format.is_float();
   };
   return op.chaining != Chaining::rarely && op.immediate < 0 && is_like_result(op.results.front()) &&
          std::ranges::all_of(op.operands, is_like_result);
@@ -90,19 +94,31 @@ class Grower {
                 [&](std::size_t i) { return i == position ? grow(inner, 0) : leaf(outer.operands[i]); });
   }
 
-  /// The same with inputs for all other operands.
+  Expression nest(const Op& op) {
+    const std::size_t position = random_.below(op.operands.size());
+    const bool fits = op.operands[position].width == op.results.front().width && !op.contractible;
+    may_contract_ = !op.contractible;
+    const auto other = [&](std::size_t i) { return modified(op.operands[i]); };
+    return call(op, [&](std::size_t i) { return i == position && fits ? call(op, other) : other(i); });
+  }
+
+  /// A pair with inputs for all other operands.
   Expression plain_pair(const Op& outer, std::size_t position, const Op& inner) {
     const auto below = [&](std::size_t i) { return input(inner.operands[i]); };
-    return call(outer, [&](std::size_t i) { return i == position ? call(inner, below) : input(outer.operands[i]); });
+    return call(outer,
+                [&](std::size_t i) { return i == position ? call(inner, below) : input(outer.operands[i]); });
   }
 
   /// One input goes through both ops, whose other operands are constants.
   Expression constant_pair(const Op& outer, Pattern of_outer, const Op& inner, Pattern of_inner) {
     const auto around = [this](const Op& op, Pattern pattern, const auto& varying) {
       const std::size_t position = varying_operand(random_, op);
-      return call(op, [&](std::size_t i) { return i == position ? varying(op.operands[i]) : patterned(random_, op.operands[i], pattern); });
+      return call(op, [&](std::size_t i) {
+        return i == position ? varying(op.operands[i]) : patterned(random_, op.operands[i], pattern);
+      });
     };
-    return around(outer, of_outer, [&](Type) { return around(inner, of_inner, [this](Type type) { return input(type); }); });
+    return around(outer, of_outer,
+                  [&](Type) { return around(inner, of_inner, [this](Type type) { return input(type); }); });
   }
 
   Expression input(Type type) {
@@ -145,6 +161,16 @@ class Grower {
     return Expression::call(*last, {Expression::call(*first, {feeder(user, type, count)})});
   }
 
+  /// A leaf, perhaps behind a unary op.
+  Expression modified(Type type) {
+    for (int tries = random_.one_in(2) ? 8 : 0; tries > 0; --tries) {
+      const Op* const op = vocabulary_.draw_for(random_, type);
+      if (admits(op) && op->operands.size() == 1 && op->operands.front().width == type.width)
+        return Expression::call(*op, {leaf(op->operands.front())});
+    }
+    return leaf(type);
+  }
+
   Expression leaf(Type type) {
     if (random_.below(10) < (type.is_amount ? 6U : 3U)) return constant(random_, type, constant_lane);
     std::vector<Expression> shared;
@@ -166,10 +192,12 @@ class Grower {
   bool may_contract_ = true;
 };
 
-void add_word_pairs(std::vector<Program>& programs, const Vocabulary& vocabulary, Seed seed, const Vocabulary::Kind& outers, const Vocabulary::Kind& inners) {
+void add_word_pairs(std::vector<Program>& programs, const Vocabulary& vocabulary, Seed seed,
+                    const Vocabulary::Kind& outers, const Vocabulary::Kind& inners) {
   const auto is_float = [](const Op& op) { return op.results.front().format.is_float(); };
   const auto may_pair = [&](const Op& outer, const Op& inner) {
-    return stays_in_a_word(outer) && stays_in_a_word(inner) && is_float(outer) == is_float(inner) && !(outer.contractible && inner.contractible);
+    return stays_in_a_word(outer) && stays_in_a_word(inner) && is_float(outer) == is_float(inner) &&
+           !(outer.contractible && inner.contractible);
   };
   if (!may_pair(outers.front(), inners.front())) return;
   for (std::size_t position = 0; position < outers.front().operands.size(); ++position) {
@@ -181,7 +209,9 @@ void add_word_pairs(std::vector<Program>& programs, const Vocabulary& vocabulary
     const Op& outer = *random.pick(outers.ops);
     const Op& inner = *random.pick(inners.ops);
     if (may_pair(outer, inner))
-      programs.emplace_back(Grower(vocabulary, random).constant_pair(outer, static_cast<Pattern>(draw / pattern_count), inner, static_cast<Pattern>(draw % pattern_count)));
+      programs.emplace_back(Grower(vocabulary, random)
+                                .constant_pair(outer, static_cast<Pattern>(draw / pattern_count), inner,
+                                               static_cast<Pattern>(draw % pattern_count)));
   }
 }
 
@@ -195,6 +225,12 @@ Program random_chain(const Vocabulary& vocabulary, Seed seed, std::uint64_t inde
   Random random(seed, index);
   const Op& last = vocabulary.draw(random);
   return Program(Grower(vocabulary, random).grow(last, random.pick(std::array{1, 2, 2, 3, 3})));
+}
+
+Program random_nest(const Vocabulary& vocabulary, Seed seed, std::uint64_t index) {
+  Random random(seed, index);
+  const Op& op = vocabulary.draw(random);
+  return Program(Grower(vocabulary, random).nest(op));
 }
 
 Program random_context(const Vocabulary& vocabulary, Seed seed, std::uint64_t index) {

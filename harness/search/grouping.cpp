@@ -1,5 +1,5 @@
-// An optimiser goes wrong as it folds one op into whichever uses it. So a defect is known by the op that feeds, and
-// its users vary.
+// An optimiser goes wrong as it folds one op into whichever uses it. So a defect is known by the op that
+// feeds, and its users vary.
 #include "harness/search/grouping.hpp"
 
 #include <algorithm>
@@ -20,15 +20,20 @@ using Marks = std::set<std::string>;
 /// An optimiser's rule serves all widths, and in LLVM all lane counts too.
 std::string kind_of(const Op& op) {
   if (op.path == Path::ir) return stem_of(op);
-  const auto shape = [](Type type) { return fmt::format("{}{}", type.format.is_float() ? 'f' : 'i', type.lanes); };
-  return fmt::format("{} {} {}", stem_of(op), shape(op.results.front()), op.shape == Shape::conversion ? shape(op.operands.front()) : "");
+  const auto shape = [](Type type) {
+    return fmt::format("{}{}", type.format.is_float() ? 'f' : 'i', type.lanes);
+  };
+  return fmt::format("{} {} {}", stem_of(op), shape(op.results.front()),
+                     op.shape == Shape::conversion ? shape(op.operands.front()) : "");
 }
 
 /// Without what differs from one program to the next: addresses, node numbers and constants.
 std::string without_numbers(std::string_view message) {
   std::string text;
   for (const std::string_view word : split(message, " ,:<>()")) {
-    const bool is_numbered = word.starts_with("0x") || std::isdigit(static_cast<unsigned char>(word.front())) != 0 || glob_matches("t[0-9]*", std::string(word));
+    const bool is_numbered = word.starts_with("0x") ||
+                             std::isdigit(static_cast<unsigned char>(word.front())) != 0 ||
+                             glob_matches("t[0-9]*", std::string(word));
     if (word.starts_with("Constant")) break;
     if (!is_numbered) text.append(word).append(" ");
   }
@@ -66,11 +71,13 @@ std::vector<Group> cover(std::span<const Symptom> symptoms) {
   }
   std::vector<Group> groups;
   while (!holders.empty()) {
-    const std::set<std::size_t> taken = std::ranges::max_element(holders, {}, [](const auto& entry) { return entry.second.size(); })->second;
+    const std::set<std::size_t> taken =
+        std::ranges::max_element(holders, {}, [](const auto& entry) { return entry.second.size(); })->second;
     Group& group = groups.emplace_back(Group{{taken.begin(), taken.end()}});
     for (const std::size_t member : taken) {
       const Program& program = *symptoms[member].program;
-      if (symptoms[member].message.empty() && program.ops().size() == 2) group.users.insert(kind_of(program.op()));
+      if (symptoms[member].message.empty() && program.ops().size() == 2)
+        group.users.insert(kind_of(program.op()));
       for (const std::string& mark : marks_of(symptoms[member])) holders[mark].erase(member);
     }
     std::erase_if(holders, [](const auto& entry) { return entry.second.empty(); });
@@ -85,7 +92,8 @@ std::vector<std::vector<std::size_t>> group_by_defect(std::span<const Symptom> s
   for (const Group& group : cover(symptoms)) {
     // Ops that go wrong with the same users are folded by one rule.
     const auto larger = std::ranges::find_if(merged, [&](const Group& each) {
-      const auto shared = std::ranges::count_if(group.users, [&](const std::string& user) { return each.users.contains(user); });
+      const auto shared = std::ranges::count_if(
+          group.users, [&](const std::string& user) { return each.users.contains(user); });
       return 2 * shared > std::ssize(group.users);
     });
     if (larger == merged.end()) {

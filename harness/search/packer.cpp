@@ -13,21 +13,28 @@
 namespace intrincheck {
 namespace {
 
-/// A kernel takes a hundredth of this. A module that takes longer is only tried again a kernel at a time.
+/// A kernel takes a hundredth of this, and a module a quarter. A module that takes longer is only tried again
+/// in parts.
 constexpr std::chrono::seconds patience{2};
-constexpr std::string_view loops = "the machine code branches backward, into a loop that the PTX does not have, so the kernel was not launched";
+constexpr std::string_view loops =
+    "the machine code branches backward, into a loop that the PTX does not have, so the kernel was not "
+    "launched";
 
 }  // namespace
 
-Packer::Packer(Tool assembler, Arch arch, BuildSettings settings) : assembler_{{std::move(assembler)}}, arch_(arch), settings_(std::move(settings)) {
+Packer::Packer(Tool assembler, Arch arch, BuildSettings settings)
+    : assembler_{{std::move(assembler)}}, arch_(arch), settings_(std::move(settings)) {
   settings_.time_limit = std::min(settings_.time_limit, patience);
 }
 
 Build Packer::assemble(std::span<const Program* const> programs, bool optimises) const {
   Toolchain assembler = assembler_;
   if (!optimises) assembler.stages.front().flags = {"-O0"};
-  const Target target{arch_, std::ranges::any_of(programs, [](const Program* each) { return each->targets().specific; })};
-  return build(assembler, emit_packs(programs, ptx_version_of(assembler_.stages.front().version).text(), target.name()), target, settings_);
+  const Target target{
+      arch_, std::ranges::any_of(programs, [](const Program* each) { return each->targets().specific; })};
+  return build(assembler,
+               emit_packs(programs, ptx_version_of(assembler_.stages.front().version).text(), target.name()),
+               target, settings_);
 }
 
 std::string Packer::symptom_of(const Build& built, std::size_t kernel) {
@@ -44,7 +51,9 @@ bool Packer::shows(const std::vector<Program>& members, const std::string& sympt
 
 void Packer::note(std::span<const Program* const> programs, const std::string& symptom) {
   // Some instructions are emulated with a loop.
-  if (symptom == loops && std::ranges::any_of(programs, [&](const Program* each) { return shows({*each}, symptom); })) return;
+  if (symptom == loops &&
+      std::ranges::any_of(programs, [&](const Program* each) { return shows({*each}, symptom); }))
+    return;
   std::vector<Program> members;
   for (const Program* program : programs) members.push_back(*program);
   // A stalled machine is no hang.
@@ -54,9 +63,17 @@ void Packer::note(std::span<const Program* const> programs, const std::string& s
   ++entry->second.count;
   if (!is_new) return;
   lock.unlock();
-  members = fewest(std::move(members), [&](const std::vector<Program>& fewer) { return shows(fewer, symptom); });
+  members =
+      fewest(std::move(members), [&](const std::vector<Program>& fewer) { return shows(fewer, symptom); });
   lock.lock();
   entry->second.members = std::move(members);
+}
+
+void Packer::keep(Crowd crowd) {
+  const std::scoped_lock lock(mutex_);
+  const std::string symptom = crowd.symptom;
+  const auto [entry, is_new] = crowds_.try_emplace(symptom, std::move(crowd));
+  if (!is_new) ++entry->second.count;
 }
 
 void Packer::simplify(Crowd& crowd, const Vocabulary& vocabulary) const {
@@ -80,7 +97,8 @@ std::vector<Crowd> Packer::take_crowds(const Vocabulary& vocabulary) {
   std::vector<Crowd> crowds;
   for (auto& [symptom, crowd] : std::exchange(crowds_, {})) crowds.push_back(std::move(crowd));
   parallel_for(crowds.size(), [&](std::size_t c) {
-    if (!contains(crowds[c].symptom, "did not finish")) simplify(crowds[c], vocabulary);
+    if (!contains(crowds[c].symptom, "did not finish") && shows(crowds[c].members, crowds[c].symptom))
+      simplify(crowds[c], vocabulary);
   });
   return crowds;
 }

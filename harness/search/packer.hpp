@@ -31,9 +31,11 @@ class Packer {
   /// Why a kernel of this build cannot be launched; empty if it can.
   static std::string symptom_of(const Build& built, std::size_t kernel);
 
-  /// Takes the programs of a kernel with a symptom. The first crowd of each symptom is cut down to the members
-  /// that it needs, and the others are counted.
+  /// Takes the programs of a kernel with a symptom. The first crowd of each symptom is cut down to the
+  /// members that it needs, and the others are counted.
   void note(std::span<const Program* const> programs, const std::string& symptom);
+  /// Takes a crowd that faulted on the device, which is too slow to cut down.
+  void keep(Crowd crowd);
   /// Also reduces each member, where trying that is quick.
   std::vector<Crowd> take_crowds(const Vocabulary& vocabulary);
 

@@ -202,7 +202,8 @@ class Memo {
     for (std::size_t i = 0; i < fresh.size(); ++i) {
       if (trials[i].failed())
         add_to(failed_, fresh[i].program.text(),
-               {{fresh[i].program, std::move(trials[i].witness), std::move(trials[i].company)}, trials[i].state});
+               {{fresh[i].program, std::move(trials[i].witness), std::move(trials[i].company)},
+                trials[i].state});
     }
   }
 

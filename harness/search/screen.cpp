@@ -63,14 +63,25 @@ std::vector<Ran> run_pack(Module& module, std::size_t position, std::span<const 
   return cases;
 }
 
-/// What the device cannot run stays unjudged.
-void on_device(const auto& entries, const std::function<void()>& action) {
+template <class T>
+std::span<const T> part_of(std::span<const T> all, std::size_t first, std::size_t most) {
+  return all.subspan(first, std::min(most, all.size() - first));
+}
+
+bool any_in_state(const auto& entries, Trial::State state) {
+  return std::ranges::any_of(entries, [&](const auto& entry) { return entry.trial->state == state; });
+}
+
+/// Returns the kernel's fault, if it had one. What the device cannot run stays unjudged.
+std::string on_device(const auto& entries, const std::function<void()>& action) {
   try {
     action();
-  } catch (const KernelFault&) {
+    return "";
+  } catch (const KernelFault& fault) {
     for (const auto& entry : entries) entry.trial->state = Trial::State::faulted;
+    return fault.what();
   } catch (const CannotRun&) {
-    return;
+    return "";
   }
 }
 
@@ -80,7 +91,9 @@ Screen::Screen(Device& device, const Toolchain& toolchain, Arch arch, BuildSetti
     : device_(device), toolchain_(toolchain), arch_(arch), settings_(std::move(settings)) {
   if (!device.info().is_hardware()) return;
   if (toolchain.stages.back().kind == ToolKind::driver_jit) {
-    packer_ = std::make_unique<Packer>(Tool{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})}, arch, settings_);
+    packer_ = std::make_unique<Packer>(
+        Tool{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})},
+        arch, settings_);
   } else if (const auto ptxas = ptxas_for(toolchain, settings_.cache)) {
     packer_ = std::make_unique<Packer>(*ptxas, arch, settings_);
   }
@@ -91,7 +104,7 @@ bool Screen::packs(const Program& program) const {
 }
 
 std::size_t Screen::batch_size(const Program& program) const {
-  return packs(program) ? 24 * pack_size : (program.path() == Path::ir ? 64 : 128);
+  return packs(program) ? 64 * pack_size : (program.path() == Path::ir ? 64 : 128);
 }
 
 std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates) const {
@@ -108,10 +121,12 @@ std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates) const 
   for (const auto& [key, group] : groups) {
     const std::size_t most = batch_size(group.front().candidate->program);
     // One batch stays whole, since its caller is one of many threads.
-    const std::size_t size =
+    const std::size_t share =
         candidates.size() == most ? most : std::clamp(candidates.size() / thread_count(), most / 8, most);
+    // Which programs share a kernel must not depend on the number of cores.
+    const std::size_t size = packs(group.front().candidate->program) ? share / pack_size * pack_size : share;
     for (std::size_t first = 0; first < group.size(); first += size)
-      modules.push_back(std::span(group).subspan(first, std::min(size, group.size() - first)));
+      modules.push_back(part_of<Entry>(group, first, size));
   }
   parallel_for(modules.size(), [&](std::size_t m) {
     if (packs(modules[m].front().candidate->program)) {
@@ -124,7 +139,8 @@ std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates) const 
 }
 
 std::vector<Crowd> Screen::take_crowds(const Vocabulary& vocabulary) const {
-  return packer_ && vocabulary.ops().front()->path == Path::inline_asm ? packer_->take_crowds(vocabulary) : std::vector<Crowd>{};
+  return packer_ && vocabulary.ops().front()->path == Path::inline_asm ? packer_->take_crowds(vocabulary)
+                                                                       : std::vector<Crowd>{};
 }
 
 std::unique_ptr<Module> Screen::load(const std::string& ptx, const std::string& cubin) const {
@@ -137,8 +153,10 @@ void Screen::try_alone(std::vector<Entry> entries) const {
   });
   if (entries.empty()) return;
   const std::vector<const Program*> programs = programs_of(entries);
-  const Compiled compiled = compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_);
-  for (const Rejection& rejection : compiled.rejections) entries[rejection.member].trial->state = Trial::State::rejected;
+  const Compiled compiled =
+      compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_);
+  for (const Rejection& rejection : compiled.rejections)
+    entries[rejection.member].trial->state = Trial::State::rejected;
   for (const Unit& unit : compiled.units) {
     const std::unique_ptr<Module> module = load(unit.ptx, unit.cubin);
     for (std::size_t position = 0; position < unit.members.size(); ++position) {
@@ -154,20 +172,35 @@ void Screen::try_alone(std::vector<Entry> entries) const {
 
 void Screen::try_packed(std::span<const Entry> entries) const {
   const Build built = packer_->assemble(programs_of(entries));
+  if (built.failed && entries.size() > pack_size) {
+    const std::size_t size = entries.size() > 8 * pack_size ? 8 * pack_size : pack_size;
+    for (std::size_t first = 0; first < entries.size(); first += size)
+      try_packed(part_of(entries, first, size));
+    return;
+  }
   const std::unique_ptr<Module> module = built.failed ? nullptr : load(built.ptx, built.cubin);
   for (std::size_t first = 0; first < entries.size(); first += pack_size) {
-    const std::span<const Entry> members = entries.subspan(first, std::min(pack_size, entries.size() - first));
+    const std::span<const Entry> members = part_of(entries, first, pack_size);
     const std::string symptom = Packer::symptom_of(built, first / pack_size);
     if (symptom.empty()) {
-      on_device(members, [&] { try_pack(*module, first / pack_size, members); });
-    } else if (built.failed && entries.size() > pack_size) {
-      try_packed(members);
-    } else {
-      try_alone({members.begin(), members.end()});
-      const auto is_rejected = [](const Entry& entry) { return entry.trial->state == Trial::State::rejected; };
-      if (std::ranges::none_of(members, is_rejected)) packer_->note(programs_of(members), symptom);
+      const std::string fault = on_device(members, [&] { try_pack(*module, first / pack_size, members); });
+      if (!fault.empty() && members.size() > 1) share_blame(members, fault);
+      continue;
     }
+    try_alone({members.begin(), members.end()});
+    if (!any_in_state(members, Trial::State::rejected)) packer_->note(programs_of(members), symptom);
   }
+}
+
+void Screen::share_blame(std::span<const Entry> members, const std::string& fault) const {
+  for (const Entry& member : members) {
+    *member.trial = {};
+    try_packed({&member, 1});
+  }
+  if (any_in_state(members, Trial::State::faulted)) return;
+  Crowd crowd{.symptom = fault};
+  for (const Program* program : programs_of(members)) crowd.members.push_back(*program);
+  packer_->keep(std::move(crowd));
 }
 
 void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {
@@ -186,8 +219,10 @@ void Screen::try_pack(Module& module, std::size_t position, std::span<const Entr
   }
 }
 
-std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, const Program& one, bool optimises) const {
-  const auto found = std::ranges::find(members, one.text(), [](const Candidate& each) { return each.program.text(); });
+std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, const Program& one,
+                                           bool optimises) const {
+  const auto found =
+      std::ranges::find(members, one.text(), [](const Candidate& each) { return each.program.text(); });
   if (found == members.end()) return std::nullopt;
   std::vector<const Candidate*> candidates;
   std::vector<const Program*> programs;
@@ -199,7 +234,8 @@ std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, c
   if (!Packer::symptom_of(built, 0).empty()) return std::nullopt;
   const std::vector<Ran> cases = run_pack(*load(built.ptx, built.cubin), 0, candidates);
   const Ran& own = cases[found - members.begin()];
-  const Tally tally = Judge(one, {}, false).judge(rows_for(own.inputs), rows_of(own.results), Engine::multiprecision);
+  const Tally tally =
+      Judge(one, {}, false).judge(rows_for(own.inputs), rows_of(own.results), Engine::multiprecision);
   if (tally.wrong.empty()) return std::nullopt;
   Witness all{.index = tally.wrong.front().index};
   for (const Ran& each : cases) {
@@ -210,7 +246,9 @@ std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, c
 }
 
 std::optional<Crowd> Screen::isolate(const Candidate& failed) const {
-  const auto goes_wrong = [&](std::span<const Candidate> members) { return wrong_among(members, failed.program, true); };
+  const auto goes_wrong = [&](std::span<const Candidate> members) {
+    return wrong_among(members, failed.program, true);
+  };
   try {
     if (!failed.company || !goes_wrong(*failed.company)) return std::nullopt;
     const std::vector<Candidate> needed = fewest(*failed.company, goes_wrong);

@@ -55,8 +55,11 @@ class Screen {
 
   void try_alone(std::vector<Entry> entries) const;
   void try_packed(std::span<const Entry> entries) const;
+  /// Finds which programs of a kernel made it fault.
+  void share_blame(std::span<const Entry> members, const std::string& fault) const;
   /// A case in which one member is wrong, for all of them.
-  std::optional<Witness> wrong_among(std::span<const Candidate> members, const Program& one, bool optimises) const;
+  std::optional<Witness> wrong_among(std::span<const Candidate> members, const Program& one,
+                                     bool optimises) const;
   std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) const;
   static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
 

@@ -58,8 +58,7 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
   const bool in_ptx = failed.failed == ToolKind::ptxas;
   std::map<int, std::size_t> starts;
   if (in_ptx) starts = kernel_lines(failed.ptx);
-  for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i)
-    starts[source.first_lines[i]] = i;
+  for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
 
   std::map<std::size_t, std::string> found;
   for (std::string_view rest = failed.log; !rest.empty();) {
@@ -116,7 +115,7 @@ class Splitter {
   Source emit(const Members& members) const {
     std::vector<const Program*> chosen;
     for (const std::size_t member : members) chosen.push_back(programs_[member]);
-    
+
     return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen)
                                                   : emit_cuda(chosen, request_.with_sweeps);
   }

@@ -1,6 +1,7 @@
 // A driver whose kernels write nothing. $MOCK_DRIVER makes it worse: "broken" fails to start; with "fault"
 // the first kernel of a module fails, and so does everything after it; with "hang" that kernel never
-// finishes; and with "killed" the fifth launch kills the process. $MOCK_GPUS is the number of GPUs.
+// finishes; with "seldom" the 50th launch of each process fails; and with "killed" the fifth launch kills the
+// process. $MOCK_GPUS is the number of GPUs.
 #include <algorithm>
 #include <bit>
 #include <csignal>
@@ -98,6 +99,7 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned, unsigned, unsigned, unsigne
   return CUDA_SUCCESS;
 }
 CUresult cuStreamQuery(CUstream) {
+  if (is("seldom") && launches().count >= 50) return CUDA_ERROR_ILLEGAL_INSTRUCTION;
   if (!launches().had_first_kernel) return CUDA_SUCCESS;
   if (is("hang")) return CUDA_ERROR_NOT_READY;
   return is("fault") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;

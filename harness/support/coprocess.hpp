@@ -1,0 +1,31 @@
+// A program that answers requests on its standard streams.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "harness/support/process.hpp"
+
+namespace reproc {
+class process;
+}
+
+namespace intrincheck {
+
+class Coprocess {
+ public:
+  /// Throws UserError, as the other calls do once the program has ended.
+  explicit Coprocess(const Command& command);
+  /// Kills it.
+  ~Coprocess();
+  Coprocess(const Coprocess&) = delete;
+  Coprocess& operator=(const Coprocess&) = delete;
+
+  void send(std::span<const std::byte> bytes);
+  void receive(std::span<std::byte> bytes);
+
+ private:
+  std::unique_ptr<reproc::process> process_;
+};
+
+}  // namespace intrincheck
