@@ -4,6 +4,7 @@
 
 #include "harness/catch/hardware.hpp"
 #include "harness/device/model/model.hpp"
+#include "harness/device/relay.hpp"
 #include "harness/report/findings.hpp"
 #include "suites/data.hpp"
 #include "tests/support/helpers.hpp"
@@ -73,6 +74,19 @@ TEST_CASE("self.faults.planted-faults-are-caught-on-the-model") {
 }
 
 TEST_CASE("gpu.self.planted-faults-are-caught") { check_planted_faults(*gpu_or_skip()); }
+
+TEST_CASE("gpu.self.a-relay-outlasts-each-trap") {
+  const std::unique_ptr<Device> gpu = gpu_or_skip();
+  Relay relay(*gpu, std::chrono::seconds(10));
+  Context context(suites::catalog());
+  const Op trapping = planted("brev.b32", "trap;");
+  for (int turn = 0; turn < 2; ++turn) {
+    CHECK(contains(run_programs({plain_program(trapping)}, relay, context).at(0).findings.at(0).message, "the kernel failed"));
+    CHECK(run_programs({program_of("popc.b32")}, relay, context).at(0).verdict == Verdict::pass);
+  }
+  CHECK(gpu->is_lost());
+  CHECK_FALSE(relay.is_lost());
+}
 
 TEST_CASE("gpu.self.one-wrong-bit-in-a-sweep-is-caught") {
   const std::unique_ptr<Device> gpu = gpu_or_skip();

@@ -69,10 +69,9 @@ void Packer::note(std::span<const Program* const> programs, const std::string& s
   entry->second.members = std::move(members);
 }
 
-void Packer::keep(Crowd crowd) {
+void Packer::keep(const Crowd& crowd) {
   const std::scoped_lock lock(mutex_);
-  const std::string symptom = crowd.symptom;
-  const auto [entry, is_new] = crowds_.try_emplace(symptom, std::move(crowd));
+  const auto [entry, is_new] = crowds_.try_emplace(crowd.symptom, crowd);
   if (!is_new) ++entry->second.count;
 }
 

@@ -35,7 +35,7 @@ class Packer {
   /// members that it needs, and the others are counted.
   void note(std::span<const Program* const> programs, const std::string& symptom);
   /// Takes a crowd that faulted on the device, which is too slow to cut down.
-  void keep(Crowd crowd);
+  void keep(const Crowd& crowd);
   /// Also reduces each member, where trying that is quick.
   std::vector<Crowd> take_crowds(const Vocabulary& vocabulary);
 

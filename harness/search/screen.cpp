@@ -200,7 +200,7 @@ void Screen::share_blame(std::span<const Entry> members, const std::string& faul
   if (any_in_state(members, Trial::State::faulted)) return;
   Crowd crowd{.symptom = fault};
   for (const Program* program : programs_of(members)) crowd.members.push_back(*program);
-  packer_->keep(std::move(crowd));
+  packer_->keep(crowd);
 }
 
 void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {

@@ -16,7 +16,9 @@ std::size_t moved(std::pair<std::size_t, std::error_code> outcome) {
 
 }  // namespace
 
-Coprocess::Coprocess(const Command& command) : process_(std::make_unique<reproc::process>()) {
+struct Coprocess::Process : reproc::process {};
+
+Coprocess::Coprocess(const Command& command) : process_(std::make_unique<Process>()) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   reproc::options options;
   options.stop = {{reproc::stop::kill, reproc::infinite}, {}, {}};

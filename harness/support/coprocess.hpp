@@ -6,10 +6,6 @@
 
 #include "harness/support/process.hpp"
 
-namespace reproc {
-class process;
-}
-
 namespace intrincheck {
 
 class Coprocess {
@@ -25,7 +21,8 @@ class Coprocess {
   void receive(std::span<std::byte> bytes);
 
  private:
-  std::unique_ptr<reproc::process> process_;
+  struct Process;
+  std::unique_ptr<Process> process_;
 };
 
 }  // namespace intrincheck

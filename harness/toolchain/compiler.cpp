@@ -61,10 +61,13 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
   for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
 
   std::map<std::size_t, std::string> found;
+  // LLVM names the function with the error, or after it. A crash is reported last.
+  std::string latest;
   for (std::string_view rest = failed.log; !rest.empty();) {
     const std::string_view line = take_line(rest);
+    if (is_error(line)) latest = message_of(line);
     if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"})) {
-      found.try_emplace(*position, first_error(failed.log));
+      found.try_emplace(*position, latest.empty() ? first_error(rest) : std::exchange(latest, ""));
     } else if (const auto number = in_ptx ? number_after(line, {", line "})
                                           : number_after(line, {"module.cu(", "module.cu:"})) {
       const auto next = starts.upper_bound(*number);
