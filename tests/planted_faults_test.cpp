@@ -81,7 +81,8 @@ TEST_CASE("gpu.self.a-relay-outlasts-each-trap") {
   Context context(suites::catalog());
   const Op trapping = planted("brev.b32", "trap;");
   for (int turn = 0; turn < 2; ++turn) {
-    CHECK(contains(run_programs({plain_program(trapping)}, relay, context).at(0).findings.at(0).message, "the kernel failed"));
+    CHECK(contains(run_programs({plain_program(trapping)}, relay, context).at(0).findings.at(0).message,
+                   "the kernel failed"));
     CHECK(run_programs({program_of("popc.b32")}, relay, context).at(0).verdict == Verdict::pass);
   }
   CHECK(gpu->is_lost());

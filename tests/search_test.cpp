@@ -103,6 +103,19 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   CHECK(split(finding.expected.bits, " ").front() == split(finding.actual.bits, " ").front());
   CHECK(finding.expected.bits != finding.actual.bits);
   CHECK(reproducer_for(results[0], finding, suites::catalog())->files.size() == 2);
+
+  context.known.add(R"(format_version = 1
+      [[issue]]
+      id = "spoils-others"
+      summary = "it takes a neighbour's register"
+      evidence = "none"
+      stage = "ptxas"
+      unstable = true
+      programs = ["brev.b32"]
+      gives = "a")",
+                    "the test", context.catalog);
+  CHECK(report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context).at(0).verdict ==
+        Verdict::known);
 }
 
 TEST_CASE("self.search.the-stage-follows-the-evidence") {
@@ -132,6 +145,15 @@ TEST_CASE("self.search.one-bad-sm-is-named") {
   CHECK(finding.stage == Stage::hardware);
   CHECK(contains(finding.evidence, "unstable"));
   CHECK(contains(finding.evidence, "only SM 5 "));
+}
+
+TEST_CASE("self.search.an-sm-is-not-blamed-for-what-is-right-unoptimised") {
+  const auto device = flawed_assembler(R"(popc\.b32 (%\w+), %\w+;)",
+                                       "$& { .reg .pred q; setp.eq.u32 q, %smid, 5; @q xor.b32 $1, $1, 1; }");
+  Context context(suites::catalog());
+  const Finding finding = run_programs({program_of("popc.b32")}, *device, context).front().findings.at(0);
+  CHECK(finding.stage == Stage::undetermined);
+  CHECK(contains(finding.evidence, "right with ptxas -O0"));
 }
 
 TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {

@@ -72,8 +72,9 @@ void check_kernel(Job& job, const ptx::Function* kernel, const Context& context)
     if (!check.problem.empty()) fail(job, context, Verdict::fail, stage, check.problem);
   }
   if (job.result.findings.empty() && job.is_supported()) {
-    for (const KnownIssue* issue : context.known.for_diagnostics(*job.program, setting_of(job)))
-      job.result.spared.push_back(issue->id);
+    for (const KnownIssue* issue : context.known.for_diagnostics(*job.program, setting_of(job))) {
+      if (!issue->is_unstable) job.result.spared.push_back(issue->id);
+    }
   }
 }
 

@@ -20,6 +20,16 @@ void add_case(Finding& finding, const Crowd& crowd, const Witness& witness) {
   if (crowd.is_right_unoptimised) finding.evidence = "the same PTX is right with ptxas -O0";
 }
 
+/// A program whose machine code is known to use registers that are not its own can spoil any neighbour.
+const KnownIssue* unstable_among(const Crowd& crowd, const Setting& setting, const KnownIssues& known) {
+  for (const Program& member : crowd.members) {
+    const IssueList issues = known.for_results(member, setting);
+    if (const auto found = std::ranges::find(issues, true, &KnownIssue::is_unstable); found != issues.end())
+      return *found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Result report_crowd(const Crowd& crowd, const Result& like, const Setting& setting,
@@ -51,7 +61,13 @@ Result report_crowd(const Crowd& crowd, const Result& like, const Setting& setti
                  crowd.symptom);
   Finding& finding = result.findings.front();
   std::tie(finding.program, finding.ops, finding.count) = std::tie(result.program, ops, crowd.count);
-  if (crowd.witness) add_case(finding, crowd, *crowd.witness);
+  if (!crowd.witness) return result;
+  add_case(finding, crowd, *crowd.witness);
+  if (const KnownIssue* issue = unstable_among(crowd, setting, known);
+      issue != nullptr && finding.known.empty()) {
+    std::tie(finding.known, finding.stage) = std::tie(issue->id, issue->stage);
+    result.verdict = Verdict::known;
+  }
   return result;
 }
 

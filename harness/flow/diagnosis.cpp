@@ -165,6 +165,12 @@ Blame Diagnosis::blame(const Program& program, std::size_t position, const Witne
     if (again == Replay::right && unstable.stage == Stage::undetermined)
       unstable.evidence = fmt::format(
           "{}, or wrong only among its neighbours: the case was right when it ran again", unstable_evidence);
+    // A register that the machine code never sets also differs from one SM to the next.
+    if (unstable.stage == Stage::hardware &&
+        replay(assembled(unoptimised_, {"-O0"}), position, program, witness,
+               rows == block ? block : spread_rows) == Replay::right)
+      return {Stage::undetermined,
+              unstable.evidence + "; every SM is right with ptxas -O0, so suspect ptxas first"};
     return unstable;
   }
 

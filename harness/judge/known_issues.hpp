@@ -39,7 +39,7 @@ struct KnownIssue {
   std::vector<Arch> archs;
   std::optional<Version> first_version;
   std::optional<Version> last_version;
-  /// Whether its results depend on what ran before.
+  /// Whether it shows only at times, by what ran before or what shares its kernel.
   bool is_unstable = false;
 
   /// The inputs that it covers: those for which this is not zero.

@@ -103,7 +103,7 @@ Verdict verdict_of(const Result& result) {
 void record_known(Result& result, const Program& program, const KnownIssue& issue,
                   const Tally::OfIssue& found) {
   if (found.cases == 0) {
-    if (found.spared > 0 && std::ranges::count(result.spared, issue.id) == 0)
+    if (found.spared > 0 && !issue.is_unstable && std::ranges::count(result.spared, issue.id) == 0)
       result.spared.push_back(issue.id);
     return;
   }
