@@ -108,6 +108,8 @@ void declare_math_exact(Catalog& catalog) {
     library.declare_parts();
   }
   table.twins("fdividef", "div.rn.f32");
+  // The headers declare it, and do not document it.
+  table.twins("fdivide", "div.rn.f64", [](Draft& op, const Form&) { op.op().chaining = Chaining::never; });
 }
 
 }  // namespace intrincheck::suites
