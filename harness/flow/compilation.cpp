@@ -35,8 +35,9 @@ bool blames_target(const Rejection& rejection) {
   if (rejection.stage == ToolKind::ptxas)
     return says({"requires .target sm_", "not supported on .target", "requires .target compute_"});
   // The headers leave out what a target lacks.
-  return says({"is undefined", "no suitable", "no instance of", "no matching function", "undeclared identifier",
-               "incomplete type", "undefined template", "no member", "must be a class or namespace name"});
+  return says({"is undefined", "no suitable", "no instance of", "no matching function",
+               "undeclared identifier", "incomplete type", "undefined template", "no member",
+               "must be a class or namespace name"});
 }
 
 void settle_rejection(Job& job, const Rejection& rejection, const Context& context) {
