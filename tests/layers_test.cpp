@@ -13,9 +13,10 @@ bool may_include(const std::string& file, std::string_view header) {
   if (file.starts_with("reference/")) return is_in({"reference/"});
   if (is_in({"reference/term_node", "reference/engines/", "reference/steps/"})) return false;
   if (file.starts_with("generators/")) return is_in({"reference/", "generators/"});
+  // A data file that the build embeds.
+  if (header.ends_with(".inc")) return true;
   if (file.starts_with("suites/"))
-    return header.ends_with(".inc") ||
-           is_in({"reference/", "generators/", "suites/", "harness/op/", "harness/support/text"});
+    return is_in({"reference/", "generators/", "suites/", "harness/op/", "harness/support/text"});
   const bool is_front = file.starts_with("harness/cli/") || file.starts_with("harness/catch/");
   return is_front ||
          (is_in({"reference/", "generators/", "harness/"}) && !is_in({"harness/cli/", "harness/catch/"}));

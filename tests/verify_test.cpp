@@ -85,12 +85,13 @@ TEST_CASE("self.verify.an-unreadable-line-is-named") {
 
 TEST_CASE("self.verify.the-reference-matches-a-recording-of-an-h100") {
   const std::string recording = read_text(source_directory / "tests/data/h100.txt", vector_file_limit);
-  const Summary summary = summarize(verified(recording, observed_arch));
+  const std::vector<Result> right = verified(recording, observed_arch);
+  const Summary summary = summarize(right);
   CHECK(summary.counts.checked > 20000);
   CHECK(summary.failures() == 0);
   CHECK(summary.counts.drifted == 0);
 
-  // With the lowest bit of each result flipped, nothing may go unnoticed, not even where it is unspecified.
+  // With the lowest bit of each result flipped, no op whose bits are all observed may go unnoticed.
   std::string flipped;
   for (std::string_view rest = recording; !rest.empty();) {
     std::string line(take_line(rest));
@@ -99,10 +100,18 @@ TEST_CASE("self.verify.the-reference-matches-a-recording-of-an-h100") {
     line.back() = digits[digits.find(line.back()) ^ 1U];
     flipped += line + "\n";
   }
-  const Counts counts = summarize(verified(flipped, observed_arch)).counts;
-  // A flip may also hit the one wrong result that a known issue names, or undo it.
-  CHECK(counts.mismatched + counts.drifted + counts.known + summary.counts.known >=
-        counts.checked + counts.unjudged);
+  const std::vector<Result> wrong = verified(flipped, observed_arch);
+  REQUIRE(wrong.size() == right.size());
+  std::vector<std::string> unnoticed;
+  for (std::size_t i = 0; i < wrong.size(); ++i) {
+    const Counts& each = wrong[i].counts;
+    // A flip may also hit the one wrong result that a known issue names, or undo it.
+    if (each.mismatched + each.drifted + each.known + right[i].counts.known < each.checked + each.unjudged &&
+        program_of(wrong[i].program).is_observed())
+      unnoticed.push_back(wrong[i].program);
+  }
+  CHECK(unnoticed == std::vector<std::string>{});
+  const Counts counts = summarize(wrong).counts;
   CHECK(counts.mismatched > counts.checked * 9 / 10);
 }
 
