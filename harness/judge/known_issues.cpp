@@ -75,6 +75,12 @@ std::optional<Stage> parse_stage(std::string_view name) {
                                     : std::optional(static_cast<Stage>(found - stage_names.begin()));
 }
 
+bool KnownIssue::names(const Program& program) const {
+  const std::string name = program.name();
+  return std::ranges::any_of(
+      programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
+}
+
 bool KnownIssue::covers(const Program& program, const Setting& setting) const {
   // A wrong result from these stages needs a GPU; the model runs the PTX as it stands.
   const bool needs_gpu =
@@ -87,9 +93,7 @@ bool KnownIssue::covers(const Program& program, const Setting& setting) const {
   if (!version || (first_version && version->compare(*first_version) < 0) ||
       (last_version && version->compare(*last_version) > 0))
     return false;
-  const std::string name = program.name();
-  return std::ranges::any_of(
-      programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
+  return names(program);
 }
 
 Term KnownIssue::condition(const Program& program, const Terms& inputs) const {

@@ -56,6 +56,8 @@ struct KnownIssue {
   /// For a failure to compile, to select or to run: a glob for a part of the message.
   std::string diagnostic;
 
+  /// Whether one of its globs matches, whatever the setting.
+  bool names(const Program& program) const;
   bool covers(const Program& program, const Setting& setting) const;
   /// The result words that the defect gives: `actual`, if it leaves a choice and that is among them. Throws
   /// UserError if the entry does not fit the program.
