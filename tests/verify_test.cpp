@@ -110,7 +110,8 @@ TEST_CASE("self.verify.the-reference-matches-a-recording-of-an-h100") {
         program_of(wrong[i].program).is_observed())
       unnoticed.push_back(wrong[i].program);
   }
-  CHECK(unnoticed == std::vector<std::string>{});
+  CAPTURE(unnoticed);
+  CHECK(unnoticed.empty());
   const Counts counts = summarize(wrong).counts;
   CHECK(counts.mismatched > counts.checked * 9 / 10);
 }
