@@ -244,7 +244,7 @@ TEST_CASE("self.pages.a-reproducer-builds-and-says-whether-its-defect-exists") {
       CHECK(status_with("/no/llc") == 2);
     } else {
       tool_or_skip("nvcc");
-      CHECK(status_with(llc) != 0);
+      CHECK(status_with(llc) == 2);
       CHECK(fs::exists(folder / "repro"));
     }
   }

@@ -133,8 +133,9 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
     made.files.push_back({"main.cu", loading_program(made.programs, finding, is_crowd)});
     made.command += " && ${NVCC:-nvcc} main.cu -lcuda -o repro";
   }
-  // The shell gives 126 or 127 for a tool that it cannot start.
-  made.command += has_case ? " || exit 2; ./repro" : " || case $? in 126 | 127) exit 2 ;; *) exit 1 ;; esac";
+  // The shell gives 126 or 127 for a program that it cannot start, such as one that lacks the driver.
+  made.command += has_case ? " || exit 2; ./repro || case $? in 1) exit 1 ;; *) exit 2 ;; esac"
+                           : " || case $? in 126 | 127) exit 2 ;; *) exit 1 ;; esac";
   return made;
 }
 
