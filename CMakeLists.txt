@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(intrincheck VERSION 0.1.0 DESCRIPTION "A conformance suite for NVIDIA GPU numeric intrinsics" LANGUAGES C CXX)
+project(intrincheck VERSION 0.2.0 DESCRIPTION "A conformance suite for NVIDIA GPU numeric intrinsics" LANGUAGES C CXX)
 
 option(INTRINCHECK_FETCH "Download the libraries that are not installed" ON)
 option(INTRINCHECK_DEVELOPER "Build the tests of the suite itself, and the benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -10,6 +10,7 @@
 #include "harness/judge/judge.hpp"
 #include "harness/report/json.hpp"
 #include "harness/support/json.hpp"
+#include "harness/support/scratch.hpp"
 #include "harness/support/text.hpp"
 #include "harness/toolchain/compiler.hpp"
 #include "harness/toolchain/options.hpp"

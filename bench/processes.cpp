@@ -4,6 +4,7 @@
 
 #include "bench/bench.hpp"
 #include "bench/commands.hpp"
+#include "harness/support/scratch.hpp"
 
 namespace intrincheck::bench {
 

@@ -19,7 +19,7 @@ foreach(name IN LISTS names)
     set_tests_properties("${name}" PROPERTIES RESOURCE_GROUPS "gpus:1" ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=1)
   endif()
   # The longest go first.
-  if(name MATCHES "\\.(set|chains|mma)\\.")
+  if(name MATCHES "\\.(set|chains|mma)\\.|^sass\\.")
     set_tests_properties("${name}" PROPERTIES COST 100)
   endif()
 endforeach()

@@ -2,7 +2,7 @@
 if(POLICY CMP0207)
   install(CODE "cmake_policy(SET CMP0207 NEW)" COMPONENT intrincheck)
 endif()
-set(programs intrincheck intrincheck-nvrtc intrincheck-relay intrincheck-ctest)
+set(programs intrincheck intrincheck-cleaner intrincheck-nvrtc intrincheck-relay intrincheck-ctest)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/intrincheck")
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin COMPONENT intrincheck)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/intrincheck COMPONENT intrincheck
@@ -20,7 +20,7 @@ install(DIRECTORY reference DESTINATION include/intrincheck COMPONENT intrinchec
         REGEX "/(elementary|engines|steps|term_node\\.hpp)$" EXCLUDE)
 install(EXPORT intrincheck NAMESPACE intrincheck:: FILE intrincheck-config.cmake DESTINATION lib/cmake/intrincheck
         COMPONENT intrincheck)
-write_basic_package_version_file("${PROJECT_BINARY_DIR}/intrincheck-config-version.cmake" COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/intrincheck-config-version.cmake" COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/intrincheck-config-version.cmake" DESTINATION lib/cmake/intrincheck COMPONENT intrincheck)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -63,6 +63,24 @@ bool is_special(Function function, T y, bool has_special_operand, Bound bound) {
                              : y == 0 && bound.unit == Unit::ulps;
 }
 
+/// The other results that the Math API lists. They must be the nearest number, with the sign of a zero.
+bool is_listed(Function function, const Arguments& x, Bound bound) {
+  using enum Function;
+  if (bound.unit != Unit::ulps && function != lgamma) return false;
+  switch (function) {
+    case log:
+    case log2:
+    case log10:
+    case acos:
+    case pow: return x[0] == 1;
+    case lgamma: return x[0] <= 2 && x[0] == std::floor(x[0]);
+    case atan:
+    case erfc: return std::isinf(x[0]);
+    case atan2: return is_zero_or_not_finite(x[0]) || is_zero_or_not_finite(x[1]);
+    default: return false;
+  }
+}
+
 bool are_finite(const Arguments& arguments) {
   return std::ranges::all_of(arguments, [](double x) { return std::isfinite(x); });
 }
@@ -143,10 +161,11 @@ Assessor::Assessor(const Approximation& approximation, std::size_t result, Forma
     : approximation_(approximation),
       function_(approximation.functions.at(result)),
       format_(format),
-      arity_(arity) {}
+      arity_(arity),
+      ftz_(approximation.ftz) {}
 
 Arguments Assessor::flushed(Arguments arguments) const {
-  for (std::size_t i = 0; approximation_.ftz && i < arity_; ++i) {
+  for (std::size_t i = 0; ftz_ && i < arity_; ++i) {
     if (std::fabs(arguments[i]) < power_of_two(format_.min_exponent()))
       arguments[i] = std::copysign(0.0, arguments[i]);
   }
@@ -164,22 +183,24 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
   const Assessment astray{has_bound ? State::wrong : State::unjudged, bound, infinity, infinity};
   const bool has_special_operand =
       std::any_of(arguments.begin(), arguments.begin() + arity_, is_zero_or_not_finite);
+  const Assessment refused{State::wrong, bound, infinity, infinity};
+  if (is_listed(function_, arguments, bound) && !std::isnan(y.high))
+    return result == nearest_to(format_, {y.high}) ? Assessment{State::right, bound} : refused;
   if (is_special(function_, y.high, has_special_operand, bound)) {
     // An exact zero that finite operands give has no documented sign.
     if (is_same(number_in(format_, result), static_cast<double>(y.high), has_special_operand))
       return {State::right, bound};
-    return has_special_operand || std::isnan(y.high) ? Assessment{State::wrong, bound, infinity, infinity}
-                                                     : astray;
+    return has_special_operand || std::isnan(y.high) ? refused : astray;
   }
-  if (size > format_.overflow() || (approximation_.ftz && size != 0 && size < format_.min_normal()))
-    return astray;
+  if (size > format_.overflow()) return refused;
+  if (ftz_ && size != 0 && size < format_.min_normal()) return astray;
 
   if constexpr (std::is_same_v<T, long double>) {
     if (precisely && are_finite(arguments)) y = elementary::precise(function_, arguments);
   }
   std::int64_t rank = rank_of(format_, result);
   // A zero stands for whichever subnormal number of its sign was flushed.
-  if (approximation_.ftz && size == 0 && is_negative == std::signbit(y.high)) {
+  if (ftz_ && size == 0 && is_negative == std::signbit(y.high)) {
     if (std::fabs(y.high) < power_of_two(format_.min_exponent()))
       return {has_bound ? State::right : State::unjudged, bound};
     rank = rank_of(format_, result | format_.fraction_mask());
@@ -198,17 +219,32 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
   return found;
 }
 
-Assessment Assessor::screen(const Arguments& arguments, Bits result) const {
+Assessment Assessor::screen_once(const Arguments& arguments, Bits result) const {
   return format_ == f64 ? assess<long double>(flushed(arguments), result, false)
                         : assess<double>(flushed(arguments), result, false);
 }
 
+Assessor Assessor::suited_to(const Arguments& arguments, Bits result) const {
+  Assessor keeping = *this;
+  keeping.ftz_ = false;
+  const bool keeps = approximation_.may_keep_subnormals &&
+                     screen_once(arguments, result).state == State::wrong &&
+                     keeping.screen_once(arguments, result).state != State::wrong;
+  return keeps ? keeping : *this;
+}
+
+Assessment Assessor::screen(const Arguments& arguments, Bits result) const {
+  const Assessment found = screen_once(arguments, result);
+  return found.state == State::wrong ? suited_to(arguments, result).screen_once(arguments, result) : found;
+}
+
 Assessment Assessor::measure(const Arguments& arguments, Bits result) const {
   // The screen's own type says what is special, so that the two agree on it.
-  const Assessment screened = screen(arguments, result);
+  const Assessor suited = suited_to(arguments, result);
+  const Assessment screened = suited.screen_once(arguments, result);
   return screened.severity < 0 || std::isinf(screened.severity)
              ? screened
-             : assess<long double>(flushed(arguments), result, true);
+             : suited.assess<long double>(suited.flushed(arguments), result, true);
 }
 
 Assessor::Target Assessor::target(const Arguments& arguments, bool precisely) const {
@@ -216,11 +252,11 @@ Assessor::Target Assessor::target(const Arguments& arguments, bool precisely) co
   const Bound bound = approximation_.bound(x);
   Estimate<long double> y = elementary::estimate<long double>(function_, x);
   const bool special =
+      is_listed(function_, x, bound) ||
       is_special(function_, y.high, std::any_of(x.begin(), x.begin() + arity_, is_zero_or_not_finite), bound);
   if (precisely && !special && are_finite(x)) y = elementary::precise(function_, x);
   Bits nearest = nearest_to(format_, y);
-  if (approximation_.ftz && (nearest & format_.magnitude_mask()) < format_.min_normal())
-    nearest &= format_.sign_bit();
+  if (ftz_ && (nearest & format_.magnitude_mask()) < format_.min_normal()) nearest &= format_.sign_bit();
   return {nearest, bound, special};
 }
 

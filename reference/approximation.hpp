@@ -95,6 +95,8 @@ struct Approximation {
   bool ftz = false;
   /// The bound and its domain, for people to read.
   std::string summary;
+  /// With `ftz`: a result that is right without flushing is right too.
+  bool may_keep_subnormals = false;
 };
 
 struct Assessment {
@@ -140,11 +142,15 @@ class Assessor {
   template <class T>
   Assessment assess(const Arguments& arguments, Bits result, bool precisely) const;
   Arguments flushed(Arguments arguments) const;
+  /// This one, or if that finds the result wrong and subnormals may be kept, one that keeps them.
+  Assessor suited_to(const Arguments& arguments, Bits result) const;
+  Assessment screen_once(const Arguments& arguments, Bits result) const;
 
   const Approximation& approximation_;
   Function function_;
   Format format_;
   std::size_t arity_;
+  bool ftz_;
 };
 
 /// The value of a lane's bits.

@@ -44,6 +44,9 @@ class Formula {
   /// One column for each output. A formula too wide for `engine` goes to the next wider one.
   Columns evaluate(const Rows& rows, Engine engine) const;
 
+  /// The same on the caller's memory, with the fastest engine. An output may be written over an input.
+  void evaluate_into(const Bits* const* inputs, std::size_t rows, Bits* const* outputs) const;
+
   /// For each pair of outputs, which must fit 32 bits, the sum of their products modulo 2^64.
   std::vector<Bits> sum_products(const Rows& rows, Engine engine) const;
 

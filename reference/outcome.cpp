@@ -4,6 +4,38 @@
 
 namespace intrincheck {
 
+namespace {
+
+Outcome lane_outcome(Type type, const Outcome& outcome, int lane) {
+  const auto part = [&](const Term& bits) { return field(bits, lane * type.stride(), type.stride()); };
+  Outcome result = transform(outcome, part);
+  result.open = part(outcome.open);
+  return result;
+}
+
+}  // namespace
+
+Outcome map_lanes(Type type, const Outcome& outcome,
+                  const std::function<Outcome(const Outcome&, int)>& function) {
+  Outcomes lanes;
+  for (int lane = 0; lane < type.lanes; ++lane)
+    lanes.push_back(function(lane_outcome(type, outcome, lane), lane));
+  return join(lanes, type.stride());
+}
+
+Outcome either(Type type, const Outcome& observed, const Outcome& other) {
+  const auto covers = [&](const Outcome& a, const Outcome& b) {
+    return allows(type.lane(), a, b.value) & allows(type.lane(), a, b.other) & ((b.open & ~a.open) == 0);
+  };
+  const auto has_room = [](const Outcome& a, const Outcome& b) { return (a.other == a.value) & is_exact(b); };
+  return map_lanes(type, observed, [&](const Outcome& a, int lane) {
+    const Outcome b = lane_outcome(type, other, lane);
+    const Outcome both = select(has_room(a, b), {a.value, b.value, a.open},
+                                select(has_room(b, a), {b.value, a.value, b.open}, unspecified_if(1, a)));
+    return select(covers(a, b), a, select(covers(b, a), b, both));
+  });
+}
+
 Outcome either(const Term& observed, const Term& other) { return {observed, other, 0}; }
 
 Outcome unspecified_if(const Term& condition, const Outcome& outcome) {
@@ -71,6 +103,19 @@ Term allows(Type type, const Outcome& outcome, const Term& actual) {
     allowed = allowed & (matches | (got == part(outcome.other)));
   }
   return allowed;
+}
+
+Term allows(Format format, const Interval& interval, const Term& actual) {
+  const auto rank = [&](const Term& bits) {
+    return select(sign_of(format, bits), -magnitude(format, bits), magnitude(format, bits));
+  };
+  return select(is_nan(format, actual), interval.includes_nan,
+                (rank(interval.low) <= rank(actual)) & (rank(actual) <= rank(interval.high)));
+}
+
+Term allows_anything(Format format, const Interval& interval) {
+  return interval.includes_nan & (interval.low == (format.sign_bit() | format.overflow())) &
+         (interval.high == format.overflow());
 }
 
 Term is_exact(const Outcome& outcome) { return (outcome.open == 0) & (outcome.other == outcome.value); }

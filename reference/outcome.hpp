@@ -28,7 +28,19 @@ using Meaning = std::function<Outcomes(const Terms&)>;
 /// What an operation computes in one lane.
 using LaneMeaning = std::function<Outcome(const Terms&)>;
 
+/// The floating-point results from `low` to `high`, which count both zeros as one.
+struct Interval {
+  Term low;
+  Term high;
+  Term includes_nan;
+};
+
 Outcome either(const Term& observed, const Term& other);
+/// All that either outcome allows. A lane with more choices than an outcome can hold is left open.
+Outcome either(Type type, const Outcome& observed, const Outcome& other);
+/// Applies a function to each lane of an outcome.
+Outcome map_lanes(Type type, const Outcome& outcome,
+                  const std::function<Outcome(const Outcome&, int lane)>& function);
 /// Leaves every bit open where the condition holds.
 Outcome unspecified_if(const Term& condition, const Outcome& outcome);
 Outcome select(const Term& condition, const Outcome& if_true, const Outcome& if_false);
@@ -44,6 +56,9 @@ Meaning lanewise(Type result, std::vector<Type> operands, LaneMeaning meaning);
 
 /// The condition that the documents allow `actual`. The outcome must already be cut to the type's width.
 Term allows(Type type, const Outcome& outcome, const Term& actual);
+Term allows(Format format, const Interval& interval, const Term& actual);
+Term allows_anything(Format format, const Interval& interval);
+
 /// The condition that the documents allow only one result.
 Term is_exact(const Outcome& outcome);
 

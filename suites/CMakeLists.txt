@@ -1,6 +1,7 @@
 intrincheck_embed(known-issues/cuda.toml)
 intrincheck_embed(known-issues/chains.toml)
 intrincheck_embed(known-issues/llvm.toml)
+intrincheck_embed(confirmed-forms.txt)
 intrincheck_embed(ledger.txt)
 intrincheck_embed(ledger-observed.txt)
 

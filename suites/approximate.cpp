@@ -1,8 +1,12 @@
 // The approximate instructions, and the fast intrinsics that are made of them.
+#include "reference/ops/approximate.hpp"
+
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numbers>
 
+#include "reference/ops/mufu.hpp"
 #include "suites/bounds.hpp"
 #include "suites/modifiers.hpp"
 #include "suites/suites.hpp"
@@ -12,26 +16,45 @@ namespace {
 
 using std::numbers::pi;
 
+/// The bits that sm_90 gives for one lane.
+Term observed(const Form& f, Function function, const Terms& x) {
+  using enum Function;
+  static const std::map<Function, Term (*)(const Term&, bool)> of_f32{
+      {rcp, approximate_rcp}, {sqrt, approximate_sqrt}, {rsqrt, approximate_rsqrt}, {sin, approximate_sin},
+      {cos, approximate_cos}, {log2, approximate_lg2},  {exp2, approximate_ex2},    {tanh, approximate_tanh}};
+  const Format format = f.type().format;
+  if (function == divide) return approximate_quotient(x[0], x[1], f.has("ftz"), f.has("full"));
+  if (format == f32) return of_f32.at(function)(x[0], f.has("ftz"));
+  if (format != f64) return mufu::of_half(function == tanh ? mufu::tanh : mufu::ex2, format, x[0]);
+  if (!f.has("ftz")) return refined_rsqrt(x[0]);
+  return (function == rcp ? mufu::rcp_upper : mufu::rsqrt_upper)(field(x[0], 32, 32)) << 32;
+}
+
 Draft instruction(const Form& f, Function function, Piecewise bound) {
-  const std::size_t arity = function == Function::divide ? 2 : 1;
-  return bounded(times(arity, f.type()),
-                 {{function}, std::move(bound.at), f.has("ftz"), std::move(bound.summary)});
+  const std::vector<Type> operands = times(function == Function::divide ? 2 : 1, f.type());
+  Draft op = bounded(operands, {{function}, std::move(bound.at), f.has("ftz"), std::move(bound.summary)});
+  op.op().meaning = lanewise(f.type(), operands,
+                             [=](const Terms& x) { return unspecified_if(1, observed(f, function, x)); });
+  op.op().is_observed = true;
+  return op;
 }
 
 Piecewise quotient_bound() {
   return {"2 ulp for |b| in [2^-126, 2^126]", [](const Arguments& x) {
+            // The reciprocals of these are listed, and so is a product with them.
+            if (x[1] == 0 || !std::isfinite(x[1]) || std::isnan(x[0])) return undocumented;
             return std::fabs(x[1]) >= 0x1p-126 && std::fabs(x[1]) <= 0x1p126 ? ulps(2) : outside;
           }};
 }
 
 /// Above its domain, the reciprocal that it multiplies by is zero.
 Draft fast_quotient(Draft op) {
-  op.op().meaning = [](const Terms& x) {
+  op.op().meaning = [open = op.op().meaning](const Terms& x) {
     const Term is_large =
         (magnitude(f32, x[1]) > f32.one() + (126 * f32.min_normal())) & is_finite(f32, x[1]);
     const Outcome product =
         any_nan(f32, select(is_finite(f32, x[0]), (x[0] ^ x[1]) & f32.sign_bit(), f32.canonical_nan()));
-    return Outcomes{unspecified_if(!is_large, product)};
+    return Outcomes{select(is_large, product, open(x).front())};
   };
   return op;
 }
@@ -45,20 +68,25 @@ Draft gross(const Form& f) {
                                 std::isnan(x[0]) && ((std::bit_cast<Bits>(x[0]) >> 32U) & low_mask(20)) == 0;
                             return is_hidden ? outside : undocumented;
                           }});
-  op.op().meaning = [](const Terms& x) {
+  op.op().meaning = [open = op.op().meaning](const Terms& x) {
     const Term is_upper_nan = is_nan(f64, x[0] & ~low_mask(32));
-    return Outcomes{
-        select(is_upper_nan, Term(f64.canonical_nan() & ~low_mask(32)), Outcome(0, 0, ~low_mask(32)))};
+    const Term value = open(x).front().value;
+    return Outcomes{select(is_upper_nan, Term(f64.canonical_nan() & ~low_mask(32)),
+                           Outcome(value, value, ~low_mask(32)))};
   };
   return op;
+}
+
+int first_sm(const Form& f) {
+  if (f.type().format == bf16) return 90;
+  return f.has("tanh") || f.type().format == f16 ? 75 : 70;
 }
 
 void declare_instructions(Table& table) {
   const auto declare = [&](std::string_view patterns, std::string_view rule, Function function,
                            const Piecewise& bound) {
-    table.ptx(patterns, rule, [&](const Form& f) {
-      return instruction(f, function, bound).since(f.type().format == bf16 ? 90 : 75);
-    });
+    table.ptx(patterns, rule,
+              [&](const Form& f) { return instruction(f, function, bound).since(first_sm(f)); });
   };
   using enum Function;
   table.ptx("div.approx{,.ftz}.f32",
@@ -127,7 +155,9 @@ void declare_intrinsics(Table& table) {
   declare("__sinf", {sin}, turning);
   declare("__cosf", {cos}, turning);
   declare("__sincosf", {sin, cos}, turning);
-  declare("__tanhf", {tanh}, everywhere(relative(0x1p-11)));
+  table.cuda("__tanhf", rule, [](const Form& f) {
+    return library_function(f, scalar(f32), {tanh}, everywhere(relative(0x1p-11))).released_in("12.8");
+  });
   declare("__tanf", {tan}, {"none; measured for |a| in [2^-10, 1.5]", [](const Arguments& x) {
                               return std::fabs(x[0]) >= 0x1p-10 && std::fabs(x[0]) <= 1.5 ? undocumented
                                                                                           : outside;

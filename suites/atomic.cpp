@@ -21,24 +21,11 @@ template <bool is_shared, class T, class F> __device__ T in_cell(T a, F act) {
 }
 )";
 
-Outcome combined(std::string_view operation, Format format, bool flushes, const Term& a, const Term& b) {
-  if (format.is_float()) {
-    if (operation == "add") return float_add({format, Rounding::nearest_even, flushes}, a, b);
-    return float_extremum({.format = format, .is_max = operation == "max"}, {a, b});
-  }
-  if (operation == "add" || operation == "sub") return operation == "add" ? a + b : a - b;
-  if (operation == "min" || operation == "max") return operation == "min" ? min(a, b) : max(a, b);
-  if (operation == "inc") return select(a >= b, 0, a + 1);
-  if (operation == "dec") return select((a == 0) | (a > b), b, a - 1);
-  if (operation == "xor") return a ^ b;
-  return operation == "and" ? a & b : a | b;
-}
-
 Draft atomic(const std::string& operation, Type type, bool is_shared, bool returns) {
   const bool flushes = type.format == f32 && !is_shared;
-  const Meaning update = lanewise(type, {type, type}, [=](const Terms& x) {
-    return combined(operation, type.format, flushes, x[0], x[1]);
-  });
+  const Update change = Form(operation, {}).update().value();
+  const Meaning update = lanewise(
+      type, {type, type}, [=](const Terms& x) { return updated(change, type.format, flushes, x[0], x[1]); });
   const auto meaning = [=](const Terms& x) {
     Outcomes outcomes = update(x);
     if (returns) outcomes.emplace_back(x[0]);
@@ -81,7 +68,7 @@ Draft instruction(const Form& f) {
       returns ? " @1 = as<decltype(@1)>(old);" : "");
   return atomic(f[2], type, is_shared, returns)
       .wrapped(in_cell(is_shared, action), cells)
-      .since(count > 1 || type.format == bf16 ? 90 : 75);
+      .since(count > 1 || type.format == bf16 ? 90 : 70);
 }
 
 /// "atomicAdd_block.f32.shared"
@@ -94,7 +81,7 @@ Draft builtin(const Form& f) {
                                               : "@1 = " + std::string(f.opcode()) + "(cell, $1);";
   return atomic(operation, type, f.has("shared"), true)
       .wrapped(in_cell(f.has("shared"), action), cells)
-      .since(type.format == f32 && type.lanes > 1 ? 90 : 75);
+      .since(type.format == f32 && type.lanes > 1 ? 90 : 70);
 }
 
 }  // namespace

@@ -88,12 +88,9 @@ void declare_permutations(Table& table) {
             });
   table.ptx("prmt.b32.{f4e,b4e,rc8,ecl,ecr,rc16}",
             "the two low bits of c pick a row of the mode's table (PTX ISA 9.7.9.7)", [&](const Form& f) {
-              const auto mode = f.pick<PermuteMode>({{"f4e", {0x3210, 0x4321, 0x5432, 0x6543}},
-                                                     {"b4e", {0x5670, 0x6701, 0x7012, 0x0123}},
-                                                     {"rc8", {0x0000, 0x1111, 0x2222, 0x3333}},
-                                                     {"ecl", {0x3210, 0x3211, 0x3222, 0x3333}},
-                                                     {"ecr", {0x0000, 0x1110, 0x2210, 0x3210}},
-                                                     {"rc16", {0x1010, 0x3232, 0x1010, 0x3232}}});
+              using enum PermuteMode;
+              const auto mode = f.pick<PermuteMode>(
+                  {{"f4e", f4e}, {"b4e", b4e}, {"rc8", rc8}, {"ecl", ecl}, {"ecr", ecr}, {"rc16", rc16}});
               return whole(word, operands, [mode](const Terms& x) {
                 return permute_bytes(x[0], x[1], mode_selectors(mode, x[2]));
               });

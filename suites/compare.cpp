@@ -35,7 +35,7 @@ class Comparison {
   bool negates_c_;
 };
 
-int first_sm(const Form& f) { return f.has("bf16") || f.has("bf16x2") ? 90 : 75; }
+int first_sm(const Form& f) { return f.has("bf16") || f.has("bf16x2") ? 90 : 70; }
 
 Draft set(const Form& f) {
   const Type source = f.type(1);

@@ -9,7 +9,7 @@ namespace {
 Type in_ptx_register(Type type) { return type.width == 8 ? type.in_register(16) : type; }
 
 int first_sm(const Form& f) {
-  if (!f.has("bf16")) return 75;
+  if (!f.has("bf16")) return 70;
   return f.type(1).format == f32 || (f.type(0).format == f32 && !f.has("ftz")) ? 80 : 90;
 }
 
@@ -144,10 +144,13 @@ void declare_convert(Catalog& catalog) {
              const Format part = f.type().format;
              std::vector<Type> operands = times(2, scalar(s32));
              if (f.has("b32")) operands.push_back(word);
-             return each_lane(word, operands, [part](const Terms& x) {
-               const Term pair = join({clamp(x[1], part), clamp(x[0], part)}, part.width).value;
-               return x.size() == 2 ? pair : pair | (x[2] << (2 * part.width));
-             });
+             return each_lane(word, operands,
+                              [part](const Terms& x) {
+                                const Term pair =
+                                    join({clamp(x[1], part), clamp(x[0], part)}, part.width).value;
+                                return x.size() == 2 ? pair : pair | (x[2] << (2 * part.width));
+                              })
+                 .since(part.width < 8 ? 75 : 72);
            });
 }
 

@@ -20,4 +20,10 @@ std::array<std::string_view, 2> ledgers() {
   };
 }
 
+std::string_view confirmed_forms() {
+  return
+#include "confirmed-forms.txt.inc"
+      ;
+}
+
 }  // namespace intrincheck::suites

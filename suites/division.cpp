@@ -6,10 +6,10 @@
 namespace intrincheck::suites {
 namespace {
 
-using Division = Outcome (*)(const Term&, const Term&);
+using Divide = Outcome (*)(const Term&, const Term&);
 
 Draft instruction(const Form& f) {
-  const Division divide = f.opcode() == "div" ? integer_divide : machine_remainder;
+  const Divide divide = f.opcode() == "div" ? integer_divide : machine_remainder;
   return each_lane(f.type(), times(2, f.type()), [=](const Terms& x) { return divide(x[0], x[1]); })
       .shape(Shape::quotient);
 }
@@ -17,7 +17,7 @@ Draft instruction(const Form& f) {
 Draft cpp_operator(const Form& f) {
   const Type type = f.type();
   const std::string opcode = f[0] == "/" ? "div." : "rem.";
-  const Division divide = f[0] == "/" ? integer_divide : truncated_remainder;
+  const Divide divide = f[0] == "/" ? integer_divide : truncated_remainder;
   Draft op = each_lane(type, times(2, type), [=](const Terms& x) {
     const Outcome outcome = divide(x[0], x[1]);
     // 16-bit operands are promoted to int, so their quotient always fits.

@@ -12,15 +12,16 @@ Type type_of(const Form& f) { return type_named(f[1]); }
 
 Draft extremum(const Form& f, std::size_t arity, bool adds) {
   const Type type = type_of(f);
-  return each_lane(type, times(arity, type),
-                   [=, is_max = f[0] == "max", relu = f.has("relu")](const Terms& x) {
-                     const Term first = adds ? wrap(x[0] + x[1], type.format) : best(is_max, x[0], x[1]);
-                     const Term result = best(is_max, first, x.back());
-                     // Only the sum of two unsigned words has a documented overflow, that of C++.
-                     const Term overflows = adds && type != scalar(u32) ? first != x[0] + x[1] : 0;
-                     return unspecified_if(overflows, relu ? max(result, 0) : result);
-                   })
-      .selects(f[0] + "." + f[1] + (f.has("relu") ? ".relu" : ""), 90);
+  Draft op =
+      each_lane(type, times(arity, type), [=, is_max = f[0] == "max", relu = f.has("relu")](const Terms& x) {
+        const Term first = adds ? wrap(x[0] + x[1], type.format) : best(is_max, x[0], x[1]);
+        const Term result = best(is_max, first, x.back());
+        // Only the sum of two unsigned words has a documented overflow, that of C++.
+        const Term overflows = adds && type != scalar(u32) ? first != x[0] + x[1] : 0;
+        return unspecified_if(overflows, relu ? max(result, 0) : result);
+      }).selects(f[0] + "." + f[1] + (f.has("relu") ? ".relu" : ""), 90);
+  if (arity == 3) op.op().selection.except = sm(110);
+  return op;
 }
 
 Draft with_predicates(const Form& f) {

@@ -55,9 +55,9 @@ void declare_f32(Table& table) {
             "the sign is cleared or inverted; a NaN gives any NaN (PTX ISA 9.7.3.9 and 9.7.3.10)",
             arithmetic);
   table.ptx("{min,max}{,.ftz}{,.NaN}{,.xorsign.abs}.f32", extremum_rule,
-            [](const Form& f) { return arithmetic(f).since(f.pick({{"xorsign", 86}, {"NaN", 80}}, 75)); });
+            [](const Form& f) { return arithmetic(f).since(f.pick({{"xorsign", 86}, {"NaN", 80}}, 70)); });
   table.ptx("{min,max}{,.ftz}{,.NaN}.{f32/3,abs.f32}", extremum_rule,
-            [](const Form& f) { return arithmetic(f).since(100); });
+            [](const Form& f) { return arithmetic(f).since(100).released_in("12.9"); });
   declare_common(table, "f32");
 
   table.twins("__f{add,sub,mul,div,rcp,sqrt,maf,maf_ieee}_{rn,rz,rd,ru}",

@@ -22,10 +22,10 @@ struct Half {
       : name(type_name), type(type_named(type_name)), two(type.lanes == 2 ? "2" : "") {}
   bool is_brain() const { return type.format == bf16; }
   /// bf16's fused and rounding builtins do not exist before sm_80; the others are emulated everywhere.
-  int first_device_sm() const { return is_brain() ? 80 : 75; }
+  int first_device_sm() const { return is_brain() ? 80 : 70; }
 };
 
-void emulated(Draft& op, const Form& /*form*/) { op.emulated_from(75); }
+void emulated(Draft& op, const Form& /*form*/) { op.emulated_from(70); }
 
 void declare_instructions(Table& table, const Half& half) {
   const std::string type = "." + half.name;
@@ -37,10 +37,10 @@ void declare_instructions(Table& table, const Half& half) {
     };
   };
   table.ptx("{add,sub,mul}{,.rn}" + ftz + (half.is_brain() ? "" : "{,.sat}") + type, rounded_rule,
-            since(75, 90));
+            since(70, 90));
   table.ptx(
       "fma.rn" + ftz + (half.is_brain() ? "{,.relu}" : "{,.sat,.relu}") + type + " fma.rn.oob{,.relu}" + type,
-      rounded_rule, since(75, 80));
+      rounded_rule, since(70, 80));
   if (half.is_brain()) {
     table.ptx("fma.{rz,rm,rp}{,.oob}{,.relu}" + type,
               "not in the ISA: ptxas accepts these directions, which can only mean what they do for f32",
@@ -49,12 +49,12 @@ void declare_instructions(Table& table, const Half& half) {
                                    oob = f.has("oob")](const Terms& x) {
                   return traced_directed_bf16_fma(mode, is_pair, oob, x);
                 };
-                return since(75, 80)(f).traced(lanewise(half.type, times(3, half.type), lane));
+                return since(70, 80)(f).traced(lanewise(half.type, times(3, half.type), lane));
               });
   }
   table.ptx("{neg,abs}" + ftz + type,
             "the sign is inverted or cleared; a NaN gives any NaN (PTX ISA 9.7.4.5 and 9.7.4.6)",
-            since(75, 80));
+            since(70, 80));
   table.ptx("{min,max}" + ftz + "{,.NaN}{,.xorsign.abs}" + type,
             "a NaN operand loses, or with .NaN gives the canonical NaN; -0 is below +0 (PTX ISA 9.7.4.7 and "
             "9.7.4.8)",
@@ -78,12 +78,12 @@ void declare_arithmetic(Table& table, const Half& half) {
   table.twins("__h{neg,abs}" + two + type + " operator-.unary" + type, "{neg,abs,neg}" + type, emulated);
   table.twins("operator{+,-,*}" + type, "{add,sub,mul}" + type, emulated);
   table.twins("operator{+=,-=,*=}" + type, "{add,sub,mul}" + type,
-              [](Draft& op, const Form& f) { op.emulated_from(75).code("@0 = $0; @0 " + f[0] + " $1;"); });
+              [](Draft& op, const Form& f) { op.emulated_from(70).code("@0 = $0; @0 " + f[0] + " $1;"); });
   table.twins("__hfma" + two + "{,_relu}" + type, "fma.rn{,.relu}" + type,
               [=](Draft& op, const Form&) { op.emulated_from(device_sm); });
   table.twins("__h{min,max}" + two + "_nan" + type, "{min,max}.NaN" + type,
               [&half](Draft& op, const Form& f) {
-                op.emulated_from(75);
+                op.emulated_from(70);
                 if (!half.is_brain()) return;
                 op.traced(lanewise(half.type, times(2, half.type), [is_max = f[0] == "max"](const Terms& x) {
                   return traced_emulated_extremum(is_max, x[0], x[1]);
@@ -96,7 +96,7 @@ void declare_arithmetic(Table& table, const Half& half) {
     op.op().meaning = [meaning = op.op().meaning](const Terms& x) {
       return Outcomes{meaning(x).front().value};
     };
-    op.emulated_from(75);
+    op.emulated_from(70);
   });
 
   const auto as_if = [&half](const std::string& instruction) {
@@ -106,7 +106,7 @@ void declare_arithmetic(Table& table, const Half& half) {
       "the exact result of each lane, rounded once; _sat clamps to [0, 1] (CUDA Math API, half arithmetic)";
   if (half.is_brain()) {
     table.cuda("__h{add,sub,mul,fma}" + two + "_sat" + type, own_rule,
-               [&](const Form& f) { return as_if(f[0] + ".rn.sat").since(f[0] == "fma" ? 80 : 75); });
+               [&](const Form& f) { return as_if(f[0] + ".rn.sat").since(f[0] == "fma" ? 80 : 70); });
   } else {
     table.twins("__h{add,sub,mul,fma}" + two + "_sat" + type, "{add,sub,mul,fma.rn}.sat" + type);
   }
@@ -119,21 +119,22 @@ void declare_arithmetic(Table& table, const Half& half) {
     const Bits step = format.one() | (f[0] == "--" ? format.sign_bit() : 0);
     return each_lane(half.type, {half.type}, [=](const Terms& x) { return float_add({format}, x[0], step); })
         .code(f.has("prefix") ? "@0 = $0; " + f[0] + "@0;" : "@0 = $0; @0" + f[0] + ";")
-        .selects((f[0] == "++" ? "add" : "sub") + type, half.is_brain() ? 90 : 75)
+        .selects((f[0] == "++" ? "add" : "sub") + type, half.is_brain() ? 90 : 70)
         .contractible();
   });
   table.cuda("operator+.unary" + type, "the operand itself (CUDA Math API, half arithmetic)",
              [&](const Form&) { return whole(half.type, {half.type}, [](const Terms& x) { return x[0]; }); });
-  table.cuda("h" + two + "{rint,trunc,floor,ceil}" + type,
-             "the nearest whole number in that direction (CUDA Math API, half math)", [&](const Form& f) {
-               const auto mode = f.pick<std::string>(
-                   {{"h" + two + "trunc", "rzi"}, {"h" + two + "floor", "rmi"}, {"h" + two + "ceil", "rpi"}},
-                   "rni");
-               const Format format = half.type.format;
-               return conversion(conversion_of(Form(mode, {}), format, format), half.type, half.type)
-                   .selects("cvt." + mode + "." + name_of(format) + "." + name_of(format),
-                            half.is_brain() ? 90 : 75);
-             });
+  table.cuda(
+      "h" + two + "{rint,trunc,floor,ceil}" + type,
+      "the nearest whole number in that direction (CUDA Math API, half math)", [&](const Form& f) {
+        const auto mode = f.pick<std::string>(
+            {{"h" + two + "trunc", "rzi"}, {"h" + two + "floor", "rmi"}, {"h" + two + "ceil", "rpi"}}, "rni");
+        const Format format = half.type.format;
+        return conversion(conversion_of(Form(mode, {}), format, format), half.type, half.type)
+            .selects("cvt." + mode + "." + name_of(format) + "." + name_of(format), half.is_brain() ? 90 : 70)
+            // clang packs the lanes with these.
+            .helpers(half.type.lanes == 2 ? "cvt.u16.u32 cvt.u32.u16 shl.b32 or.b32" : "");
+      });
   if (half.type.lanes == 1) return;
   table.cuda(
       "__hcmadd" + type,

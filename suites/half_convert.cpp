@@ -12,7 +12,7 @@ struct Spelling {
 };
 
 void emulated(Draft& op, const Form& /*form*/) {
-  op.emulated_from(75);
+  op.emulated_from(70);
   // The header waits for sm_90 with these, which the ISA has from sm_80.
   if (op.op().name == "cvt.f32.bf16" || op.op().name == "cvt.rm.bf16.f32" ||
       op.op().name == "cvt.rp.bf16.f32")
@@ -83,7 +83,7 @@ void declare_pairs(Table& table, const Spelling& half) {
   table.cuda("__float2" + pairs + "_rn", rule,
              [&](const Form&) { return conversion(narrows, pair, scalar(f32)); });
   table.cuda("__" + pairs + "2float2", rule, [&](const Form&) {
-    return conversion(widens, floats, pair).selects("cvt.f32." + half.ptx, half.format == f16 ? 75 : 90);
+    return conversion(widens, floats, pair).selects("cvt.f32." + half.ptx, half.format == f16 ? 70 : 90);
   });
   table.cuda("__floats2" + pairs + "_rn", rule, [&](const Form&) {
     return whole(pair, times(2, scalar(f32)),

@@ -29,7 +29,7 @@ void declare_instructions(Table& table) {
                                  const Term exact = adds ? x[0] + x[1] : x[0] - x[1];
                                  return saturates ? clamp(exact, s32) : exact;
                                })
-                  .since(f.type().lanes == 2 ? 90 : 75);
+                  .since(f.type().lanes == 2 ? 90 : 70);
             });
   table.ptx("{mul,mad}.{lo,hi}.{u16,u32,u64,s16,s32,s64} {mul,mad}.wide.{u16,u32,s16,s32} mad.hi.sat.s32",
             "the low half, high half or whole of the product, plus c (PTX ISA 9.7.1.3 and 9.7.1.4)",
@@ -55,7 +55,7 @@ void declare_instructions(Table& table) {
                                  const Term best = is_max ? max(x[0], x[1]) : min(x[0], x[1]);
                                  return relu ? max(best, 0) : best;
                                })
-                  .since(f.type().lanes == 2 || f.has("relu") ? 90 : 75);
+                  .since(f.type().lanes == 2 || f.has("relu") ? 90 : 70);
             });
 }
 

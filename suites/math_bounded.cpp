@@ -89,15 +89,17 @@ class Library {
                                return std::fabs(x[0]) < 8 ? near : far;
                              }});
     }
-    add("jn", {F::jn},
-        {far_text + " for a = 128", [=](const Arguments& x) { return x[0] == 128 ? far : outside; }});
+    add("jn", {F::jn}, {far_text + " for a = 128", [=](const Arguments& x) {
+                          const bool is_special = std::isnan(x[1]) || (std::isinf(x[1]) && x[1] > 0);
+                          return x[0] == 128 ? far : (is_special ? undocumented : outside);
+                        }});
     if (is_single_) {
       add("yn", {F::yn}, {"ceil(2 + 2.5 a) ulp for |b| < a, else " + far_text, [=](const Arguments& x) {
                             return std::fabs(x[1]) < x[0] ? ulps(std::ceil(2 + (2.5 * x[0]))) : far;
                           }});
     } else {
       add("yn", {F::yn}, {far_text + " for |b| > 1.5 a", [=](const Arguments& x) {
-                            return std::fabs(x[1]) > 1.5 * x[0] ? far : outside;
+                            return std::fabs(x[1]) > 1.5 * x[0] ? far : (x[1] > 0 ? outside : undocumented);
                           }});
     }
   }

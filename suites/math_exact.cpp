@@ -46,7 +46,9 @@ class Library {
            [](Format each, const Term& a, const Term& b) { return nearest_remainder(each, a, b).front(); });
     binary("nextafter", next_toward);
     binary("copysign", [](Format each, const Term& a, const Term& b) {
-      return any_nan(each, with_sign(each, a, sign_of(each, b)));
+      // A NaN too gets the sign of b.
+      const Outcome copied = any_nan(each, with_sign(each, a, sign_of(each, b)));
+      return Outcome(copied.value, copied.other, copied.open & each.fraction_mask());
     });
     // Only the sign and the low three bits of the quotient are defined.
     add("remquo", [&](const Form& f) {
@@ -80,7 +82,9 @@ class Library {
           .code("@0 = " + f.name() + "($0, &@1);");
     });
     add("nan", [&](const Form& f) {
-      return whole(type_, {}, [=](const Terms&) { return any_nan(format, format.canonical_nan()); })
+      return whole(
+                 type_, {},
+                 [=](const Terms&) { return quiet_nan(format, any_nan(format, format.canonical_nan()), 0); })
           .code("@0 = " + f.name() + "(\"\");");
     });
   }

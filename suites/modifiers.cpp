@@ -119,7 +119,7 @@ void with_either_zero(Draft& op, const Form& /*form*/) {
 
 Draft contraction(Type type) {
   Draft op = each_lane(type, times(3, type),
-                       [type](const Terms& x) { return contracted(type.format, x[0], x[1], x[2]); });
+                       [type](const Terms& x) { return contracted({type.format}, x[0], x[1], x[2]); });
   op.op().reports_fusion = true;
   return op.shape(Shape::fused).contractible().chained(Chaining::never);
 }

@@ -6,8 +6,8 @@
 namespace intrincheck::suites {
 namespace {
 
-constexpr Targets blackwell{.first = sm(100), .specific = true};
-constexpr Targets stochastic_targets{sm(100), sm(103), true};
+constexpr Targets blackwell{.first = sm(100), .features = Features::family};
+constexpr Targets stochastic_targets{sm(100), sm(109), Features::specific};
 constexpr std::string_view rule =
     "rounded once; .satfinite stops at the largest number, .relu at 0, and the first operand goes highest "
     "(PTX ISA 9.7.9.21)";
@@ -18,14 +18,10 @@ Targets targets_of(const Form& f) {
   if (narrow == e4m3 || narrow == e5m2) return {.first = sm(89)};
   if (narrow.width < 16) return blackwell;
   if (narrow == tf32 && !f.has("rna")) return {.first = sm(f.has("satfinite") ? 100 : 90)};
-  return {.first = sm(f.type(0) == scalar(f16) && !f.has("relu") ? 75 : 80)};
+  return {.first = sm(f.type(0) == scalar(f16) && !f.has("relu") ? 70 : 80)};
 }
 
 /// ue8m0 is the only untyped format here.
-Outcome convert_lane(const Conversion& mode, const Term& a) {
-  if (mode.from.kind == Kind::untyped) return convert_from_scale(a);
-  return mode.to.kind == Kind::untyped ? convert_to_scale(mode, a) : convert(mode, a);
-}
 
 Draft lanes_converted(const Conversion& mode, Type result, Type source) {
   return each_lane(result, {source}, [mode](const Terms& x) { return convert_lane(mode, x[0]); })
@@ -60,6 +56,8 @@ Draft narrow_conversion(const Form& f) {
   Draft op = f.type(0).lanes == f.type(1).lanes ? lanes_converted(mode, f.type(0), f.type(1))
                                                 : gathered(mode, f.type(0), f.has("rs"));
   if (f.type(0).lanes == 4) op.code(f.name() + " @0, {$0, $1, $2, $3}, $4;");
+  if (f.type(0).format == e2m1 && f.type(1).format == f16) op.released_in("13.0");
+  if (f.type(0) == scalar(f16)) op.op().decodable_from = sm(80);
   return op.only_on(targets_of(f));
 }
 

@@ -9,6 +9,8 @@ std::vector<Program> regressions() {
       "add.rn.f16(mul.rn.f16(a,b),c)",
       "add.rn.f32(mul.rn.f32(a,b),c)",
       "add.rn.f64(mul.rn.f64(a,b),c)",
+      "add.rn.f32x2(mul.rn.f32x2(a,b),c)",
+      "__fadd2_rn(__fmul2_rn(a,b),c)",
       "__hadd_rn.f16(__hmul_rn.f16(a,b),c)",
       "__hadd_rn.bf16(__hmul_rn.bf16(a,b),c)",
       "__fadd_rn(__fmul_rn(a,b),c)",
@@ -27,6 +29,11 @@ std::vector<Program> regressions() {
       // ptxas converts, where it should cut, the low byte of a bf16.
       "cast.u8.u32(cast.s32.u16(__bfloat16_as_ushort(__float2bfloat16_rn(a))))",
       "cvt.rn.bf16.f32(a)@byte-stores",
+      // Only some targets show these.
+      "szext.wrap.u32(a,b)@parameters",
+      "cvt.u32.u64(shr.u64(neg.s64(a),0x20))@parameters",
+      "cast.u32.u64(operator>>.s64(operator-.unary.s64(a),0x20))@parameters",
+      "operator>>.u32(__vsubus2(a,b),0x1f)",
       // LLVM extracts the field without its sign.
       "ashr.exact.i32(and.i32(a,0xfffff000),0x11)",
   };

@@ -19,7 +19,7 @@ const Catalog& catalog() {
           declare_contraction, declare_video,          declare_simd_in_word, declare_dpx,
           declare_approximate, declare_math_exact,     declare_math_bounded, declare_atomic,
           declare_warp,        declare_tensor,         ir::declare_integers, ir::declare_floats,
-          ir::declare_casts,   ir::declare_nvvm}) {
+          ir::declare_casts,   ir::declare_nvvm,       declare_nan_rules,    declare_flag_contracts}) {
       declare(*ops);
     }
     return ops;
@@ -57,6 +57,18 @@ std::vector<std::pair<std::string_view, Path>> families() {
     if (std::ranges::count(found, std::pair(op.family, op.path)) == 0) found.emplace_back(op.family, op.path);
   }
   return found;
+}
+
+std::vector<Program> special_function_programs(Arch arch) {
+  std::vector<Program> programs;
+  for (const std::string_view text :
+       {"rcp.approx.ftz.f32", "rsqrt.approx.ftz.f32", "sqrt.approx.ftz.f32", "sin.approx.ftz.f32",
+        "cos.approx.ftz.f32", "lg2.approx.ftz.f32", "ex2.approx.ftz.f32", "tanh.approx.f32",
+        "rcp.approx.ftz.f64(shl.b64(cvt.u64.u32(a),0x20))",
+        "rsqrt.approx.ftz.f64(shl.b64(cvt.u64.u32(a),0x20))"})
+    programs.push_back(program_named(text, catalog(), std::array{Path::inline_asm}));
+  std::erase_if(programs, [&](const Program& program) { return !program.targets().includes({arch}); });
+  return programs;
 }
 
 }  // namespace intrincheck::suites

@@ -41,4 +41,12 @@ void declare_atomic(Catalog& catalog);
 void declare_warp(Catalog& catalog);
 void declare_tensor(Catalog& catalog);
 
+// These amend the ops of several families.
+void declare_nan_rules(Catalog& catalog);
+void declare_flag_contracts(Catalog& catalog);
+
+/// A program for each function of an architecture's special-function unit. Its one input of 32 bits reaches
+/// every operand that PTX can give the unit.
+std::vector<Program> special_function_programs(Arch arch);
+
 }  // namespace intrincheck::suites

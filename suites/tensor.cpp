@@ -10,7 +10,7 @@ namespace intrincheck::suites {
 namespace {
 
 constexpr std::string_view float_rule =
-    "a sum that needs no rounding is exact, and a NaN gives a NaN; order and rounding are otherwise open "
+    "the sum, in any order and rounding, with at least the precision of the result; a NaN gives a NaN "
     "(PTX ISA 9.7.14.5.14 and 9.7.15.5.2)";
 constexpr std::string_view integer_rule =
     "the exact sum, wrapped or with .satfinite clamped (PTX ISA 9.7.14.5.14 and 9.7.15.5.2)";
@@ -77,6 +77,8 @@ Draft dot_product(const Form& f, std::string (*code)(const Form&, const Tile&)) 
   Draft op = whole(scalar(types.d), {types.a, types.b, scalar(types.c)}, meaning_of(f, tile));
   op.op().threads = f.has("wgmma") ? 128 : 32;
   if (types.d == f64) op.unobserved();
+  if (types.d.is_float() && types.d != f64)
+    op.op().interval = [types](const Terms& x) { return float_dot_interval(types, x); };
   if (types.a.format.width == 8 && types.d == f32 && f.has("wgmma"))
     op.traced([types, model = on_sm_90(f, tile)](const Terms& x) {
       return Outcomes{accumulated(types, model, x)};
@@ -94,9 +96,8 @@ void declare_mma(Table& table) {
         return is_late_fp8 ? op.released_in("12.8") : op;
       });
   };
-  declare(75, float_rule,
-          {"{m8n8k4}.{row,col}.{row,col}.{f16.f16.f16.f16,f32.f16.f16.f16,f32.f16.f16.f32}",
-           "{m16n8k8}.row.col.{f16.f16.f16.f16,f32.f16.f16.f32}"});
+  declare(70, float_rule, {"{m8n8k4}.{row,col}.{row,col}.{f16.f16.f16.f16,f32.f16.f16.f16,f32.f16.f16.f32}"});
+  declare(75, float_rule, {"{m16n8k8}.row.col.{f16.f16.f16.f16,f32.f16.f16.f32}"});
   declare(80, float_rule,
           {"{m16n8k16}.row.col.{f16.f16.f16.f16,f32.f16.f16.f32}",
            "{m16n8k4,m16n8k8}.row.col.f32.tf32.tf32.f32", "{m16n8k8,m16n8k16}.row.col.f32.bf16.bf16.f32"});
@@ -119,8 +120,9 @@ void declare_mma(Table& table) {
 void declare_wgmma(Table& table) {
   const auto declare = [&](std::string_view rule, std::initializer_list<std::string_view> patterns) {
     for (const std::string_view pattern : patterns) {
-      table.ptx("wgmma.mma_async.sync.aligned." + std::string(pattern), rule,
-                [](const Form& f) { return dot_product(f, wgmma_code).only_on({sm(90), sm(90), true}); });
+      table.ptx("wgmma.mma_async.sync.aligned." + std::string(pattern), rule, [](const Form& f) {
+        return dot_product(f, wgmma_code).only_on({sm(90), sm(90), Features::specific});
+      });
     }
   };
   declare(float_rule, {"{m64n8k16}.{f16,f32}.f16.f16", "{m64n8k16}.f32.bf16.bf16", "{m64n8k8}.f32.tf32.tf32",
@@ -135,12 +137,12 @@ void declare_wmma(Table& table) {
       return dot_product(f, wmma_code).since(since).header("mma.h").selects("wmma.mma.*", since);
     });
   };
-  declare(75, float_rule, "mma_sync.{m16n16k16,m32n8k16,m8n32k16}.{f16,f32}.{f16}");
+  declare(70, float_rule, "mma_sync.{m16n16k16,m32n8k16,m8n32k16}.{f16,f32}.{f16}");
   declare(80, float_rule,
           "mma_sync.{m16n16k16,m32n8k16,m8n32k16}.{f32}.{bf16} mma_sync.{m16n16k8}.{f32}.{tf32}");
   declare(80, double_rule, "mma_sync.{m8n8k4}.{f64}.{f64}");
+  declare(72, integer_rule, "mma_sync.{m16n16k16,m32n8k16,m8n32k16}.{s32}.{s8,u8}{,.satfinite}");
   declare(75, integer_rule,
-          "mma_sync.{m16n16k16,m32n8k16,m8n32k16}.{s32}.{s8,u8}{,.satfinite} "
           "mma_sync.{m8n8k32}.{s32}.{s4,u4}{,.satfinite} bmma_sync.{m8n8k128}.{s32}.{b1}.xor");
   declare(80, integer_rule, "bmma_sync.{m8n8k128}.{s32}.{b1}.and");
 }

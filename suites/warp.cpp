@@ -30,8 +30,7 @@ Term reduced(const Form& f, Format format, const Term& a, const Term& b) {
   if (format.is_float())
     return float_extremum({.format = format, .is_max = f.has("max"), .keeps_nan = f.has("NaN")}, {a, b})
         .value;
-  if (const Boolean boolean = boolean_of(f)) return boolean(a, b);
-  return f.has("add") ? wrap(a + b, format) : (f.has("min") ? min(a, b) : max(a, b));
+  return wrap(updated(f.update().value(), format, false, a, b).value, format);
 }
 
 Draft reduction(const Form& f, const std::string& call) {
@@ -64,7 +63,7 @@ void declare_warp(Catalog& catalog) {
       "redux.sync.{add,min,max}.{u32,s32} redux.sync.{and,or,xor}.b32 redux.sync.{min,max}{,.abs}{,.NaN}.f32",
       "the operation over the lanes of the mask, for each of them (PTX ISA 9.7.13.12)", [](const Form& f) {
         return reduction(f, inline_ptx(f.name() + " %0, %0, %1;", R"("+r"(value) : "r"(mask))"))
-            .only_on(f.has("f32") ? Targets{sm(100), sm(103), true} : Targets{sm(80)});
+            .only_on(f.has("f32") ? Targets{sm(100), sm(109), Features::family} : Targets{sm(80)});
       });
   table.cuda("__reduce_{add,min,max}_sync.{u32,s32} __reduce_{and,or,xor}_sync.u32",
              "the operation over the lanes of the mask (CUDA Programming Guide, warp reduce functions)",

@@ -1,5 +1,6 @@
 // The built program, as users call it.
 #include <algorithm>
+#include <thread>
 
 #include "harness/device/gpu.hpp"
 #include "harness/report/json.hpp"
@@ -7,14 +8,6 @@
 
 namespace intrincheck::test {
 namespace {
-
-void check_refusal(const Command& words, std::string_view cause) {
-  const Finished finished = cli(words);
-  CAPTURE(words, finished.output);
-  CHECK(finished.status == 2);
-  CHECK(contains(finished.output, cause));
-  CHECK(std::ranges::count(finished.output, '\n') == 1);
-}
 
 TEST_CASE("self.cli.bad-input-gets-one-line-and-status-2") {
   check_refusal({}, "a command is needed");
@@ -34,6 +27,38 @@ TEST_CASE("self.cli.bad-input-gets-one-line-and-status-2") {
   check_refusal({with_mock_driver(), "MOCK_DRIVER=broken", "run"}, "could not start");
   check_refusal({with_mock_driver(), "run", "--device", "3"}, "no GPU 3");
   if (!driver_is_installed()) check_refusal({"run"}, "no NVIDIA driver");
+}
+
+TEST_CASE("self.cli.no-output-overwrites-an-input-or-another-output") {
+  const ScratchDirectory scratch;
+  const std::string stored = read_file(source_directory / "tests/data/report-v1.json", mebibyte);
+  const std::string a = scratch / "a.json";
+  write_file(a, stored);
+  fs::create_symlink(a, scratch / "link");
+  fs::create_hard_link(a, scratch / "twin");
+  for (const char* name : {"a.json", "./a.json", "link", "twin"}) {
+    check_refusal({"diff", a, a, "--json", scratch / name}, "would overwrite");
+    check_refusal({"merge", a, "--html", scratch / name}, "would overwrite");
+    check_refusal({"verify", a, "--junit", scratch / name}, "would overwrite");
+    check_refusal({"compile", "brev.b32", "--known-issues", a, "--json", scratch / name}, "would overwrite");
+  }
+  CHECK(read_file(a, mebibyte) == stored);
+  check_refusal({"compile", "brev.b32", "--json", scratch / "x", "--html", scratch / "x"},
+                "which is also --json");
+  CHECK(cli({"merge", a, "--json", "/dev/null", "--html", "/dev/null"}).status == 1);
+}
+
+TEST_CASE("self.cli.a-killed-run-leaves-no-temporary-folder") {
+  const ScratchDirectory scratch;
+  const fs::path temporary = scratch / "tmp";
+  make_directories(temporary);
+  const fs::path killer = write_script(
+      scratch / "ptxas", "[ -f module.ptx ] && kill -KILL $PPID\nexec " + tool_or_skip("ptxas") + " \"$@\"");
+  REQUIRE(cli({"TMPDIR=" + temporary.string(), "compile", "brev.b32", "--arch", "sm_90", "--ptxas", killer})
+              .status > 128);
+  for (int wait = 0; wait < 500 && !fs::is_empty(temporary); ++wait)
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  CHECK(fs::is_empty(temporary));
 }
 
 TEST_CASE("self.cli.list-and-eval") {
@@ -76,8 +101,8 @@ TEST_CASE("self.cli.a-gpu-that-writes-nothing-fails") {
   const Report report = read_report(scratch / "r.json");
   CHECK(report.environment.gpus.at(0).name == "Mock GPU");
   REQUIRE(report.results.size() == 6);
-  CHECK(report.results[0].execution == "jit");
-  CHECK(report.results[1].execution == "native");
+  CHECK(report.results[0].execution == Execution::jit);
+  CHECK(report.results[1].execution == Execution::native);
   CHECK(report.results[2].verdict == Verdict::not_run);
   CHECK(to_json(report) == read_text(scratch / "r.json", mebibyte));
 }

@@ -31,7 +31,7 @@ TEST_CASE("self.docs.the-table-of-defects-has-each-known-issue-and-a-program-of-
     CHECK(contains(row, "| " + std::string(name_of(issue->stage)) + releases_of(*issue) + " |"));
     // What needs several programs in one kernel has no pattern.
     if (issue->is_unstable && contains(row, "`hunt`")) continue;
-    const std::array pattern{std::string(split(row.substr(row.find("`run ")), "'").at(1))};
+    const std::array pattern{std::string(split(row.substr(row.rfind(" | `")), "'").at(1))};
     CHECK(std::ranges::any_of(suites::select_programs(pattern, all_paths()), [&](const Program& program) {
       return std::ranges::any_of(known.all(),
                                  [&](const KnownIssue& way) { return way.id == id && way.names(program); });

@@ -62,6 +62,16 @@ TEST_CASE("self.known-issues.a-bad-file-names-its-fault") {
                  "needs when"));
 }
 
+TEST_CASE("self.known-issues.deeply-dotted-keys-are-refused") {
+  const ScratchDirectory scratch;
+  std::string key;
+  for (int i = 0; i < 1'000'000; ++i) key += "a.";
+  for (const std::string& text : {key + "a = 1", "[" + key + "a]"}) {
+    write_file(scratch / "k.toml", "format_version = 1\n" + text + "\n");
+    check_refusal({"eval", "not.b16", "0x1", "--known-issues", scratch / "k.toml"}, "k.toml");
+  }
+}
+
 TEST_CASE("self.known-issues.strict-fails-on-them") {
   const ScratchDirectory scratch;
   write_file(scratch / "v", "abs.f64 0xfff0000000000001 -> 0xfff8000000000001\n");

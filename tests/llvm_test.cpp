@@ -44,7 +44,7 @@ TEST_CASE("self.llvm.the-report-says-what-came-out") {
     CHECK(results[dot].verdict == Verdict::pass);
     CHECK(results[dot].instructions == std::vector<std::string>{"dp4a.s32.u32"});
   }
-  CHECK(run_on_model(tool_or_skip("llc-19"), {"nvvm.idp4a.s.u"}).results.front().note ==
+  CHECK(run_on_model(tool_or_skip("llc-19"), {"nvvm.idp4a.s.u", "xor.i32"}).results.back().note ==
         "needs LLVM 20 or later");
 }
 

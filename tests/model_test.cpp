@@ -1,5 +1,5 @@
 // The PTX parser and evaluator, on PTX written by hand.
-#include "harness/device/model/model.hpp"
+#include "harness/device/ptx/model.hpp"
 
 #include "generators/random.hpp"
 #include "harness/ptx/syntax.hpp"

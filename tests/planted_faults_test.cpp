@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/catch/hardware.hpp"
-#include "harness/device/model/model.hpp"
+#include "harness/device/ptx/model.hpp"
 #include "harness/device/relay.hpp"
 #include "harness/report/findings.hpp"
 #include "suites/data.hpp"

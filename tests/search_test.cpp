@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/device/model/model.hpp"
+#include "harness/device/ptx/model.hpp"
 #include "harness/flow/defects.hpp"
 #include "harness/report/reproducer.hpp"
 #include "harness/search/chains.hpp"
@@ -79,7 +79,7 @@ TEST_CASE("self.search.a-planted-miscompile-becomes-one-reduced-finding") {
   Context context(suites::catalog());
   const std::vector<std::string> names{"neg.s32", "max.s32", "xor.b32", "add.u32", "popc.b32"};
   const std::vector<Result> results = search({suites::catalog().select(names, std::array{Path::inline_asm}),
-                                              {observed_arch},
+                                              {{observed_arch}},
                                               {nvrtc()},
                                               std::chrono::seconds(1)},
                                              *device, context);
@@ -102,7 +102,7 @@ TEST_CASE("self.search.a-hunt-leaves-out-what-is-known-to-fault") {
     Context context(suites::catalog());
     add_issue(context, "faults", fmt::format("programs = ['*popc.b32(*']\ndiagnostic = '{}'", diagnostic));
     return search({suites::catalog().select(names, std::array{Path::inline_asm}),
-                   {observed_arch},
+                   {{observed_arch}},
                    {nvrtc()},
                    std::chrono::seconds(1)},
                   *device, context)
@@ -143,12 +143,12 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   std::vector<Candidate> chains;
   for (const char* text : {"not.b32(a)", "neg.s32(brev.b32(a))", "abs.s32(a)", "popc.b32(a)"})
     chains.push_back({program_of(text), {}});
-  const Trial trial = Screen(*device, toolchain, observed_arch, {}).try_all(chains).back();
+  const Trial trial = Screen(*device, toolchain, {observed_arch}, {}).try_all(chains).back();
   REQUIRE(trial.state == Trial::State::wrong);
   Context context(suites::catalog());
   const Sighting sighting{{{chains.back().program, trial.witness, trial.company}}, toolchain.label()};
   const std::vector<Result> results =
-      report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context);
+      report_defects({&sighting, 1}, {observed_arch}, {toolchain}, *device, context);
   REQUIRE(results.size() == 1);
   CHECK(results[0].program == "brev.b32(a)+++popc.b32(a)");
   const Finding& finding = results[0].findings.at(0);
@@ -159,7 +159,7 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   CHECK(reproducer_for(results[0], finding, suites::catalog())->files.size() == 2);
 
   add_issue(context, "spoils-others", "unstable = true\nprograms = ['brev.b32']\ngives = 'a'");
-  CHECK(report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context).at(0).verdict ==
+  CHECK(report_defects({&sighting, 1}, {observed_arch}, {toolchain}, *device, context).at(0).verdict ==
         Verdict::known);
 }
 
@@ -170,7 +170,7 @@ TEST_CASE("self.search.what-does-not-come-again-fails-unless-it-is-known-to-be-u
   const Sighting sighting{{{program_of("popc.b32(a)@branch"), {1}}}, toolchain.label()};
   const auto verdict_with = [&](std::string_view id, std::string_view unstable) {
     add_issue(context, id, fmt::format("unstable = {}\nprograms = ['popc*@branch']\ngives = 'a'", unstable));
-    return report_defects({&sighting, 1}, observed_arch, {toolchain}, *device, context).at(0).verdict;
+    return report_defects({&sighting, 1}, {observed_arch}, {toolchain}, *device, context).at(0).verdict;
   };
   CHECK(verdict_with("steady", "false") == Verdict::fail);
   CHECK(verdict_with("at-times", "true") == Verdict::known);
@@ -179,7 +179,7 @@ TEST_CASE("self.search.what-does-not-come-again-fails-unless-it-is-known-to-be-u
 TEST_CASE("self.search.the-stage-follows-the-evidence") {
   const auto stage_with = [](Flawed when, const Op& op, Arch arch = observed_arch) {
     Context context(suites::catalog());
-    Plan plan = make_plan({plain_program(op)}, {&arch, 1}, {nvrtc()});
+    Plan plan = make_plan({plain_program(op)}, std::array{Target{arch}}, {nvrtc()});
     run_plan(plan, *flawed_assembler(R"(popc\.b32)", "clz.b32", when), context);
     return plan.jobs.front().result.findings.at(0).stage;
   };
@@ -225,7 +225,7 @@ TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
   const Toolchain toolchain = nvrtc();
   if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");
   const auto device = flawed_assembler("nothing", "");
-  const Screen screen(*device, toolchain, observed_arch, {});
+  const Screen screen(*device, toolchain, {observed_arch}, {});
   CHECK(screen.try_all(chains).back().state == Trial::State::right);
   const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
   REQUIRE(crowds.size() == 1);
@@ -246,7 +246,7 @@ Crowd crowd_with(const std::string& mishap, std::initializer_list<const char*> t
   std::vector<Candidate> chains;
   for (const char* text : texts) chains.push_back({program_of(text), {}});
   const auto device = flawed_assembler("nothing", "");
-  const Screen screen(*device, toolchain, observed_arch, {});
+  const Screen screen(*device, toolchain, {observed_arch}, {});
   for (const Trial& trial : screen.try_all(chains)) CHECK(trial.state == Trial::State::right);
   const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
   REQUIRE(crowds.size() == 1);

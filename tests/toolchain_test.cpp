@@ -1,4 +1,4 @@
-// Compilers that fail, crash, hang or lie, and the cache.
+// Compilers that fail, crash, hang or lie.
 #include <algorithm>
 
 #include "harness/flow/compilation.hpp"
@@ -40,7 +40,8 @@ TEST_CASE("self.toolchain.a-crash-or-hang-costs-one-verdict") {
 TEST_CASE("self.toolchain.a-target-must-reject-what-it-lacks-and-say-why") {
   const Command op{"min.NaN.f16"};
   CHECK(compile_through("true", "sm_75", op)["min.NaN.f16"].verdict == Verdict::unsupported);
-  CHECK(compile_through("exit 0", "sm_75", op)["min.NaN.f16"].verdict == Verdict::fail);
+  CHECK(compile_through("echo cubin >module.cubin; exit 0", "sm_75", op)["min.NaN.f16"].verdict ==
+        Verdict::fail);
   CHECK(compile_through("grep -q NaN module.ptx && exit 1", "sm_75", op)["min.NaN.f16"].verdict ==
         Verdict::compile_error);
 }
@@ -50,7 +51,7 @@ TEST_CASE("self.toolchain.a-source-error-is-laid-on-its-own-program") {
   broken.code = "@0 = no_such_function($0);";
   const Context context(suites::catalog());
   Plan plan = make_plan({program_of("__brev"), plain_program(broken), program_of("__clz")},
-                        std::array{sm(90)}, make_toolchains({}, std::array{Path::builtin}, {}));
+                        std::array{Target{sm(90)}}, make_toolchains({}, std::array{Path::builtin}, {}));
   check_compilation(plan, context);
   const std::vector<Result> results = plan.results();
   CHECK(results[0].verdict == Verdict::pass);
@@ -62,26 +63,13 @@ TEST_CASE("self.toolchain.a-source-error-is-laid-on-its-own-program") {
 TEST_CASE("self.toolchain.repeated-options-make-a-matrix") {
   const std::string ptxas = tool_or_skip("ptxas");
   const ToolOptions options{
+      {},
       {{ToolKind::ptxas, {ptxas, "jit"}}},
       {{ToolKind::ptxas, {"-O0", "-O3"}}, {ToolKind::nvrtc, {"--fmad=true", "--fmad=false"}}}};
   const std::vector<Toolchain> toolchains = make_toolchains(options, std::array{Path::builtin}, {});
   REQUIRE(toolchains.size() == 6);
   CHECK(glob_matches("nvrtc * --fmad=true + ptxas * -O0", toolchains[0].label()));
   CHECK(glob_matches("nvrtc * --fmad=false + driver-jit", toolchains[5].label()));
-}
-
-TEST_CASE("self.toolchain.a-damaged-cache-entry-is-a-miss") {
-  const ScratchDirectory scratch;
-  const Cache cache(scratch.path());
-  const std::vector<std::string> parts{"", std::string("a\0\r\n", 4), "12\n"};
-  cache.put("key", parts);
-  CHECK(cache.get("key") == parts);
-  CHECK_FALSE(cache.get("other"));
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch.path())) {
-    if (entry.is_regular_file())
-      write_file(entry.path(), replace_all(read_file(entry.path(), mebibyte), "\n12\n", "\n13\n"));
-  }
-  CHECK_FALSE(cache.get("key"));
 }
 
 }  // namespace

@@ -27,6 +27,38 @@ TEST_CASE("self.verify.each-path-has-its-own-contract") {
   CHECK(verdict_on("operator%.s32 0xfffffff9 0x2 -> 0x1") == Verdict::fail);
 }
 
+TEST_CASE("self.verify.special-values-and-nans-are-held-to-their-documents") {
+  for (const auto& [question, right, wrong] : std::vector<std::array<std::string, 3>>{
+           {"copysignf 0x7fc00000 0xc0000000", "0xffc00000", "0x7fc00000"},
+           {"mul.rn.f64 0x7ff8000000000042 0x4000000000000000", "0x7ff8000000000042", "0x7ff8000000000000"},
+           {"mul.rn.f64 0x7ff0000000000042 0x3ff0000000000000", "0x7ff8000000000042", "0x7ff0000000000042"},
+           {"mul.f64 0x7ff0000000000042 0x3ff0000000000000", "0x7ff0000000000042", "0x7ff0000000000001"},
+           {"fadd.f32 0x7fc00000 0x0", "0x7fffffff", "0x7f800001"},
+           {"fadd.ftz.f32 0x00800000 0x0", "0x00800000", "0x0"},
+           {"jn 0x3 0x7ff8000000000000", "0x7ff8000000000000", "0x0"},
+           {"jnf 0x3 0x7f800000", "0x0", "0x3f800000"},
+           {"ynf 0x3 0x0", "0xff800000", "0x7fffffff"},
+           {"ynf 0x3 0xbf800000", "0x7fffffff", "0x0"}}) {
+    CAPTURE(question);
+    CHECK(verdict_on(question + " -> " + right) == Verdict::pass);
+    CHECK(verdict_on(question + " -> " + wrong) == Verdict::fail);
+  }
+}
+
+TEST_CASE("self.verify.a-rounded-tensor-product-has-an-error-bound") {
+  const auto all_lanes = [](const std::string& half) {
+    std::string text = " 0x";
+    for (int lane = 0; lane < 16; ++lane) text += half;
+    return text;
+  };
+  // 16 * (1 + 2^-10)^2 + 0.1 is 16.131265..., which needs rounding.
+  const std::string question = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32" + all_lanes("3c01") +
+                               all_lanes("3c01") + " 0x3dcccccd -> ";
+  for (const char* near : {"0x41810cd4", "0x41810cd5"}) CHECK(verdict_on(question + near) == Verdict::pass);
+  for (const char* far : {"0x41811000", "0x0", "0x7f800000", "0x7fffffff"})
+    CHECK(verdict_on(question + far) == Verdict::fail);
+}
+
 TEST_CASE("self.verify.freedom-goes-no-further-than-the-documents") {
   CHECK(verdict_on("add.f32 0x7fc00000 0x0 -> 0xffc00123") == Verdict::pass);
   CHECK(verdict_on("add.f32 0x7fc00000 0x0 -> 0x7f800000") == Verdict::fail);

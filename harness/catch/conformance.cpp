@@ -1,15 +1,19 @@
-// The suite as Catch2 tests: for each family and path, one that compiles it and one that runs it.
+// The suite as Catch2 tests: for each family and path, one that compiles it and one that runs it; and for
+// each target and path, one that evaluates the machine code.
 //
 // INTRINCHECK_TIER=full makes the hardware tests sweep, and INTRINCHECK_KNOWN_ISSUES names a file of more
 // issues.
+#include <algorithm>
 #include <iostream>
 #include <set>
 
 #include <catch2/catch_session.hpp>
 #include <catch2/interfaces/catch_interfaces_test_invoker.hpp>
+#include <fmt/format.h>
 
 #include "harness/catch/hardware.hpp"
 #include "harness/device/relay.hpp"
+#include "harness/device/sass/evaluator.hpp"
 #include "harness/flow/compilation.hpp"
 #include "harness/flow/run.hpp"
 #include "harness/flow/search.hpp"
@@ -37,67 +41,100 @@ void configure(Context& context) {
   context.ledger.keep_in(context.build.cache);
 }
 
-class FamilyTest final : public Catch::ITestInvoker {
+std::vector<Result> run_on(Device& device, Target target, std::span<const std::string> families, Path path,
+                           Context& context) {
+  const std::vector<Toolchain> toolchains = make_toolchains({}, {&path, 1}, context.build.cache);
+  if (std::ranges::count(families, chains_family) > 0) {
+    Relay relay(device, context.build.time_limit);
+    std::vector<Result> results =
+        search({context.catalog.select({}, {&path, 1}), {target}, toolchains}, relay, context);
+    CHECK_FALSE(relay.is_lost());
+    return results;
+  }
+  Plan plan = make_plan(suites::select_programs(families, {&path, 1}), {&target, 1}, toolchains);
+  run_plan(plan, device, context);
+  CHECK_FALSE(device.is_lost());
+  return plan.results();
+}
+
+void compile_family(const std::string& family, Path path, Context& context, Report& report) {
+  const std::vector<Toolchain> toolchains = make_toolchains({}, {&path, 1}, context.build.cache);
+  Plan plan = make_plan(suites::select_programs({&family, 1}, {&path, 1}), default_targets_of(toolchains),
+                        toolchains);
+  check_compilation(plan, context);
+  report.environment.command = "compile";
+  report.results = plan.results();
+}
+
+void run_family(const std::string& family, Path path, Context& context, Report& report) {
+  const std::unique_ptr<Device> gpu = gpu_or_skip();
+  if (auto nvdisasm = find_nvdisasm({}, context.build.cache))
+    context.evaluator = open_evaluator(std::move(*nvdisasm));
+  if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
+  report.results = run_on(*gpu, {gpu->info().arch.value()}, {&family, 1}, path, context);
+}
+
+void evaluate_target(Target target, Path path, Context& context, Report& report) {
+  if (!find_nvdisasm({}, context.build.cache) && !environment_variable("INTRINCHECK_REQUIRE_TOOLS"))
+    SKIP("nvdisasm is not installed");
+  if (make_toolchains({}, {&path, 1}, context.build.cache).front().lacking(target.arch) != nullptr)
+    SKIP("the toolkit has no " + target.name());
+  ConfirmedForms confirmed;
+  confirmed.add(suites::confirmed_forms(), "the shipped forms");
+  const std::unique_ptr<Device> device =
+      open_evaluator(required_nvdisasm({}, context.build.cache), confirmed);
+  describe_device(report.environment, device->info());
+  report.environment.flags = {"--device", "sass"};
+  report.results = run_on(*device, target, {}, path, context);
+  std::ranges::move(run_on(*device, target, std::array{std::string(chains_family)}, path, context),
+                    std::back_inserter(report.results));
+}
+
+class ConformanceTest final : public Catch::ITestInvoker {
  public:
-  FamilyTest(std::string_view family, Path path, bool on_hardware)
-      : family_(family), path_(path), on_hardware_(on_hardware) {}
+  using Body = std::function<void(Context&, Report&)>;
+
+  explicit ConformanceTest(Body body) : body_(std::move(body)) {}
 
   void invoke() const override {
-    const std::unique_ptr<Device> gpu = on_hardware_ ? gpu_or_skip() : nullptr;
-    const std::unique_ptr<Device> relay =
-        gpu && family_ == chains_family ? std::make_unique<Relay>(*gpu, BuildSettings{}.time_limit) : nullptr;
-    Device* const device = relay ? relay.get() : gpu.get();
     const auto start = std::chrono::steady_clock::now();
     Context context(suites::catalog());
     configure(context);
-    const std::vector<Arch> archs =
-        device != nullptr ? std::vector{device->info().arch.value()} : default_archs();
-    Report report{{.command = on_hardware_ ? "run" : "compile"}, results_of(device, archs, context)};
-    if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
+    Report report{{.command = "run"}};
+    body_(context, report);
     report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     name_known_issues(report, context.known);
     std::cout << report_text(report);
-    const Summary summary = summarize(report.results);
-    if (summary.count(Verdict::unsupported) == report.results.size()) SKIP("this GPU has none of these ops");
-    CHECK(summary.failures() == 0);
-    CHECK_FALSE((device != nullptr && device->is_lost()));
-    CHECK(summary.count(Verdict::pass) + summary.count(Verdict::known) > 0);
+    // A GPU that the tools cannot compile for has thrown by now.
+    if (summarize(report.results).count(Verdict::unsupported) == report.results.size())
+      SKIP("the GPU or the toolkit has none of these ops");
+    CHECK(conclude(report, false) == Conclusion::pass);
   }
 
  private:
-  std::vector<Result> results_of(Device* device, const std::vector<Arch>& archs, Context& context) const {
-    const std::vector<Toolchain> toolchains = make_toolchains({}, {&path_, 1}, context.build.cache);
-    if (family_ == chains_family)
-      return search({context.catalog.select({}, {&path_, 1}), archs, toolchains}, *device, context);
-    Plan plan = make_plan(suites::select_programs({&family_, 1}, {&path_, 1}), archs, toolchains);
-    if (device != nullptr) {
-      run_plan(plan, *device, context);
-    } else {
-      check_compilation(plan, context);
-    }
-    return plan.results();
-  }
-
-  std::string family_;
-  Path path_;
-  bool on_hardware_;
+  Body body_;
 };
 
-/// Names each test "gpu.f16.asm" or "compile.f16.asm", and tags it with the three words.
-void register_tests() {
+/// Names a test as in "gpu.f16.asm", and tags it with the three words.
+void add_test(std::string_view kind, std::string_view subject, Path path, ConformanceTest::Body body) {
   // Catch2 keeps only references to the names.
   static std::set<std::string> texts;
-  auto families = suites::families();
-  families.insert(families.end(), {{chains_family, Path::inline_asm}, {chains_family, Path::builtin}});
-  for (const auto& [family, path] : families) {
-    for (const std::string kind : {"compile", "gpu"}) {
-      if (path == Path::ir || (family == chains_family && kind == "compile")) continue;
-      const std::string& name =
-          *texts.insert(kind + "." + std::string(family) + "." + std::string(name_of(path))).first;
-      const std::string& tags = *texts.insert("[" + replace_all(name, ".", "][") + "]").first;
-      const Catch::AutoReg registered(Catch::Detail::make_unique<FamilyTest>(family, path, kind == "gpu"),
-                                      CATCH_INTERNAL_LINEINFO, {}, {name, tags});
+  const std::string& name = *texts.insert(fmt::format("{}.{}.{}", kind, subject, name_of(path))).first;
+  const std::string& tags = *texts.insert("[" + replace_all(name, ".", "][") + "]").first;
+  const Catch::AutoReg registered(Catch::Detail::make_unique<ConformanceTest>(std::move(body)),
+                                  CATCH_INTERNAL_LINEINFO, {}, {name, tags});
+}
+
+void register_tests() {
+  for (const Path path : {Path::inline_asm, Path::builtin}) {
+    for (const auto& [family, own_path] : suites::families()) {
+      if (own_path != path) continue;
+      add_test("compile", family, path, std::bind_front(compile_family, std::string(family), path));
+      add_test("gpu", family, path, std::bind_front(run_family, std::string(family), path));
     }
+    add_test("gpu", chains_family, path, std::bind_front(run_family, std::string(chains_family), path));
+    for (const int number : {75, 80, 86, 89, 90, 100, 103, 107, 110, 120, 121})
+      add_test("sass", name_of(sm(number)), path, std::bind_front(evaluate_target, Target{sm(number)}, path));
   }
 }
 

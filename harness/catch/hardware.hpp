@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "harness/device/gpu.hpp"
-#include "harness/toolchain/toolchain.hpp"
+#include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
 

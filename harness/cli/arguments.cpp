@@ -1,6 +1,9 @@
 #include "harness/cli/arguments.hpp"
 
+#include <ranges>
+
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "harness/support/error.hpp"
 #include "harness/support/text.hpp"
@@ -40,7 +43,12 @@ class Options {
     value("--json", to_.json, "FILE", "Write the report as JSON");
     value("--junit", to_.junit, "FILE", "Write the report as JUnit XML");
     value("--html", to_.html, "FILE", "Write the report as one web page");
-    return flag("--strict", to_.strict, "Fail on known issues too");
+    return flag("--strict", to_.strict, "Fail on known issues too, and on results that were not run");
+  }
+
+  Options& toolkit() {
+    list("--cuda", to_.tools.toolkits, "DIR", "The CUDA Toolkit to look in");
+    return *this;
   }
 
   Options& tools() {
@@ -51,13 +59,19 @@ class Options {
         {ToolKind::opt, "The opt to run before llc, or none"},
         {ToolKind::llc, "Compile the ir path with this llc"},
         {ToolKind::ptxas, "Assemble PTX with this ptxas, or with jit for the driver's"}};
+    const std::string group = "Tools (repeat an option to run a matrix)";
+    list("--cuda", to_.tools.toolkits, "DIR", "A whole CUDA Toolkit: NVRTC, headers, libdevice and ptxas")
+        ->group(group);
     for (const auto& [kind, text] : help) {
       const std::string name = "--" + std::string(name_of(kind));
-      const std::string group = "Tools (repeat an option to run a matrix)";
       list(name, to_.tools.programs[kind], "PROGRAM", text)->group(group);
       list(name + "-flags", to_.tools.flags[kind], "FLAGS", "Extra flags, as in " + name + "-flags='-x -y'")
           ->group(group);
     }
+    app_.add_option_function<std::string>(
+            "--nvdisasm", [&tools = to_.tools](const std::string& name) { tools.nvdisasm = name; },
+            "Decode machine code with this nvdisasm")
+        ->type_name("PROGRAM");
     return bounded("--time-limit", to_.time_limit, "SECONDS", "How long a compiler or a kernel may take",
                    86400)
         .jobs();
@@ -88,8 +102,13 @@ class Options {
   }
 
   Options& seed() { return number("--seed", to_.seed, "The seed of the random cases"); }
-  Options& device(const std::string& help = "A GPU's number, or model to evaluate the PTX on the CPU") {
-    return value("--device", to_.device, "DEVICE", help);
+  Options& gpu() { return value("--device", to_.device, "DEVICE", "A GPU's number"); }
+  Options& device(const std::string& gpus = "A GPU's number") {
+    value("--device", to_.device, "DEVICE",
+          gpus + ", sass to evaluate the machine code on the CPU, or model to evaluate the PTX");
+    list("--confirmed", to_.confirmed, "FILE",
+         "For sass: more instruction forms that gate has confirmed; may be repeated");
+    return *this;
   }
 
   template <class T>
@@ -136,7 +155,7 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .patterns()
       .scope()
       .tier("full adds exhaustive and structured sweeps")
-      .device("A GPU's number, all to run on each, or model to evaluate the PTX on the CPU")
+      .device("A GPU's number, all to run on each")
       .seed()
       .value("--shard", a.shard, "I/N",
              "Run the Ith of N parts of about equal cost; merge joins their reports")
@@ -158,7 +177,8 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .tools();
   command("hunt", "Search chains of ops for miscompiles, and reduce what goes wrong")
       .words("PATTERN", "The ops that chains are made of; all if none is given", 0)
-      .bounded("--seconds", a.seconds, "N", "How long to draw chains; reducing them comes on top", 30 * 86400)
+      .bounded("--seconds", a.seconds, "N", "How long to draw chains; reducing them comes on top",
+               std::chrono::seconds(longest_hunt).count())
       .scope()
       .device()
       .seed()
@@ -173,14 +193,17 @@ void declare_commands(CLI::App& app, Arguments& a) {
   command("diff", "Compare two reports; fails on a new failure or on lost coverage")
       .words("REPORT", "Two JSON reports: the old one, then the new", 2, 2)
       .value("--json", a.json, "FILE", "Write the differences as JSON");
-  command("merge", "Join the reports of a run's shards, or give one report in another form")
+  command("merge",
+          "Join the reports of a run's shards or of hunts with different seeds, or give one report in "
+          "another form")
       .words("REPORT", "JSON reports", 1)
       .value("-o,--output", a.output, "FILE", "The same as --json")
       .reports();
   command("list", "List ops: the name, then the CUDA names, separated by tabs")
       .patterns()
       .scope()
-      .flag("--missing", a.missing, "List the installed toolkit's numeric intrinsics that have no test")
+      .flag("--missing", a.missing, "List the toolkit's numeric intrinsics that have no test")
+      .toolkit()
       .value("--json", a.json, "FILE", "Write the list as JSON, with types, targets and rules");
   command("eval", "Show what the reference allows for one case")
       .words("CASE",
@@ -199,10 +222,22 @@ void declare_commands(CLI::App& app, Arguments& a) {
   command("record", "Write what a GPU returns, in the format that verify reads")
       .patterns()
       .scope()
-      .device("A GPU's number")
+      .gpu()
       .seed()
       .number("--cases", a.cases, "How many cases for each op; 32 by default")
       .value("-o,--output", a.output, "FILE", "Where to write; standard output by default")
+      .tools();
+  command("gate", "Run the same machine code on a GPU and on the sass device, and compare every bit")
+      .patterns()
+      .scope()
+      .tier("full adds every input of the special-function unit")
+      .gpu()
+      .seed()
+      .number("--programs", a.programs,
+              "How many random programs follow the quick tier; a million by default")
+      .value("-o,--output", a.output, "FILE",
+             "Write the instruction forms that were confirmed, for --confirmed")
+      .known_issues()
       .tools();
   command("mutate", "Plant faults in the kernels, and count how many the quick tier catches")
       .patterns()
@@ -224,17 +259,68 @@ void declare_commands(CLI::App& app, Arguments& a) {
       .jobs();
 }
 
+/// As CLI11 takes them. It would give `--option=` the next word for its value.
+std::vector<std::string> in_reverse(std::span<char* const> words) {
+  std::vector<std::string> reversed;
+  for (std::string_view word : std::views::reverse(words.subspan(words.empty() ? 0 : 1))) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      reversed.emplace_back();
+      word.remove_suffix(1);
+    }
+    reversed.emplace_back(word);
+  }
+  return reversed;
+}
+
+/// No output may be an input or another output, by whatever name.
+void refuse_overwriting(const Arguments& a) {
+  std::vector<std::pair<std::string_view, fs::path>> files;
+  const bool reads_words = a.command == "diff" || a.command == "merge" || a.command == "verify";
+  for (const std::string& word : reads_words ? a.words : std::vector<std::string>{}) {
+    if (word != "-") files.emplace_back("an input", word);
+  }
+  for (const fs::path& file : a.known_issues) files.emplace_back("--known-issues", file);
+  for (const fs::path& file : a.confirmed) files.emplace_back("--confirmed", file);
+  // `ledger` may bring a ledger up to date where it lies.
+  if (!a.ledger.empty() && a.command != "ledger") files.emplace_back("--ledger", a.ledger);
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(a.bundle, ignored)) {
+    const fs::path& file = entry.path();
+    if (file.filename() == "manifest.json" || file.extension() == ".ptx" || file.extension() == ".cubin")
+      files.emplace_back("a file of the bundle", file);
+  }
+  if (a.command == "compile" && !a.output.empty())
+    files.emplace_back("the bundle's manifest", a.output / "manifest.json");
+  const fs::path journal = a.command == "run" && !a.json.empty() ? a.json.string() + ".journal" : "";
+  for (const auto& [option, file] :
+       std::initializer_list<std::pair<std::string_view, fs::path>>{{"--json", a.json},
+                                                                    {"--junit", a.junit},
+                                                                    {"--html", a.html},
+                                                                    {"--output", a.output},
+                                                                    {"--save-ledger", a.save_ledger},
+                                                                    {"the journal", journal}}) {
+    if (file.empty()) continue;
+    for (const auto& [role, other] : files) {
+      if (is_same_file(file, other))
+        throw UserError(
+            fmt::format("{} would overwrite {}, which is also {}", option, printable(file.string()), role));
+    }
+    files.emplace_back(option, file);
+  }
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(std::span<char* const> words) {
   Arguments arguments{.typed = {words.begin(), words.end()}};
   CLI::App app("A conformance suite for NVIDIA GPU numeric intrinsics.", "intrincheck");
   app.set_version_flag("--version", "intrincheck " INTRINCHECK_VERSION);
-  app.footer("Exit status: 0 nothing new is wrong; 1 a failure; 2 bad usage or environment.");
+  app.footer(
+      "Exit status: 0 nothing new is wrong; 1 a failure; 2 bad usage, a bad environment, or no verdict.");
   app.require_subcommand(0, 1);
   declare_commands(app, arguments);
   try {
-    app.parse(static_cast<int>(words.size()), words.data());
+    app.parse(in_reverse(words));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
@@ -244,6 +330,7 @@ std::optional<Arguments> parse_arguments(std::span<char* const> words) {
   if (app.get_subcommands().empty())
     throw UserError("a command is needed, such as run, compile or list (see intrincheck --help)");
   arguments.command = app.get_subcommands().front()->get_name();
+  refuse_overwriting(arguments);
   return arguments;
 }
 

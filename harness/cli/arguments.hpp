@@ -1,6 +1,7 @@
 // The command line, as typed.
 #pragma once
 
+#include <chrono>
 #include <span>
 
 #include "harness/toolchain/options.hpp"
@@ -9,6 +10,8 @@ namespace intrincheck::cli {
 
 /// The process's exit status.
 enum class Exit : std::uint8_t { ok = 0, failure = 1, error = 2 };
+
+inline constexpr std::chrono::days longest_hunt{30};
 
 struct Arguments {
   /// All of it, to start again with.
@@ -26,6 +29,7 @@ struct Arguments {
   std::string shard = "1/1";
   bool resume = false;
   std::vector<fs::path> known_issues;
+  std::vector<fs::path> confirmed;
   fs::path ledger;
   fs::path save_ledger;
   fs::path bundle;
@@ -39,6 +43,7 @@ struct Arguments {
   fs::path output;
 
   int seconds = 60;
+  std::uint64_t programs = 1'000'000;
   bool missing = false;
   std::size_t cases = 32;
   std::size_t per_op = 3;

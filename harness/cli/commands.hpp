@@ -11,6 +11,7 @@ Exit repro_command(const Arguments& arguments);
 Exit diff_command(const Arguments& arguments);
 Exit merge_command(const Arguments& arguments);
 Exit record_command(const Arguments& arguments);
+Exit gate_command(const Arguments& arguments);
 Exit mutate_command(const Arguments& arguments);
 Exit ledger_command(const Arguments& arguments);
 Exit devices_command(const Arguments& arguments);

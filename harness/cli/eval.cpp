@@ -18,13 +18,6 @@ namespace {
 
 constexpr int format_version = 1;
 
-template <class T>
-std::optional<T> parse_number(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
 /// A decimal number as the bits of a scalar. A float is the nearest one to the nearest double.
 std::optional<Bits> decimal_bits(std::string_view text, Type type) {
   if (type.format.is_float() && type.lanes == 1) {

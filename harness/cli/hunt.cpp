@@ -4,6 +4,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/setup.hpp"
 #include "harness/device/relay.hpp"
+#include "harness/flow/run.hpp"
 #include "harness/flow/search.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/error.hpp"
@@ -15,11 +16,11 @@ Exit hunt_command(const Arguments& arguments) {
   Context context(suites::catalog());
   configure(context, arguments);
   SearchScope scope{context.catalog.select(arguments.words, compiled_paths(arguments))};
-  named_archs(arguments);
+  named_targets(arguments);
   const std::unique_ptr<Device> device = chosen_device(arguments);
   std::set<Path> paths;
   for (const Op* op : scope.ops) paths.insert(op->path);
-  scope.archs = archs_for(arguments, device->info());
+  scope.targets = targets_for(arguments, device->info());
   scope.toolchains =
       make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
   scope.duration = std::chrono::seconds(arguments.seconds);
@@ -29,8 +30,6 @@ Exit hunt_command(const Arguments& arguments) {
   print(heading_text(report.environment));
   Relay relay(*device, context.build.time_limit);
   report.results = search(scope, relay, context);
-  if (report.results.empty())
-    throw UserError("none of these ops can be chained on this device, for these targets");
   report.complete = !relay.is_lost();
   return deliver(report, arguments, context.known);
 }

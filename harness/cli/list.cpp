@@ -27,7 +27,8 @@ Json json_of(const Op& op) {
             {"operands", names_of(op.operands)},
             {"results", names_of(op.results)},
             {"rule", op.rule}};
-  for (const Arch arch : default_archs()) {
+  for (const Target target : default_targets()) {
+    const Arch arch = target.arch;
     const bool is_library = op.selection.instruction.empty();
     const char* const lowering =
         is_library ? "library" : (arch >= op.selection.since ? "native" : "emulated");
@@ -42,7 +43,10 @@ Exit list_missing(const Arguments& arguments) {
   if (!arguments.words.empty()) throw UserError("list --missing takes no patterns");
   Json entries = Json::array();
   std::string text;
-  for (const Intrinsic& intrinsic : untested_intrinsics(cuda_include_directory({}), suites::catalog())) {
+  const std::vector<Toolkit> toolkits = chosen_toolkits(arguments.tools);
+  if (toolkits.size() != 1) throw UserError("list --missing needs one CUDA Toolkit; give --cuda DIR");
+  for (const Intrinsic& intrinsic :
+       untested_intrinsics(toolkits.front().required_include_directories(), suites::catalog())) {
     text += intrinsic.name + "\t" + intrinsic.header + "\n";
     entries.push_back({{"name", intrinsic.name}, {"header", intrinsic.header}});
   }
@@ -56,11 +60,11 @@ Exit list_missing(const Arguments& arguments) {
 
 Exit list_command(const Arguments& arguments) {
   if (arguments.missing) return list_missing(arguments);
-  const std::vector<Arch> archs = named_archs(arguments);
+  const std::vector<Target> archs = named_targets(arguments);
   std::vector<const Op*> ops = suites::catalog().select(arguments.words, named_paths(arguments));
   std::erase_if(ops, [&](const Op* op) {
     return !archs.empty() &&
-           std::ranges::none_of(archs, [&](Arch arch) { return op->targets.includes(arch); });
+           std::ranges::none_of(archs, [&](Target arch) { return op->targets.includes(arch); });
   });
 
   std::vector<std::vector<std::string_view>> lines;

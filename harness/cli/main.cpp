@@ -14,7 +14,7 @@ Exit dispatch(std::span<char* const> words) {
       {"record", record_command}, {"mutate", mutate_command},   {"ledger", ledger_command},
       {"list", list_command},     {"eval", eval_command},       {"verify", verify_command},
       {"hunt", hunt_command},     {"diff", diff_command},       {"merge", merge_command},
-      {"repro", repro_command}};
+      {"repro", repro_command},   {"gate", gate_command}};
   const std::optional<Arguments> arguments = parse_arguments(words);
   return arguments ? commands.at(arguments->command)(*arguments) : Exit::ok;
 }

@@ -1,4 +1,6 @@
 // record, mutate and ledger: the commands that check and feed the suite itself.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "generators/random.hpp"
@@ -35,8 +37,8 @@ std::string sampled_lines(const Program& program, const Rows& inputs, const Colu
 }  // namespace
 
 Exit record_command(const Arguments& arguments) {
-  if (arguments.device == "model")
-    throw UserError("record needs a GPU: the model's results are the reference's own");
+  if (arguments.device == "model" || arguments.device == "sass")
+    throw UserError("record needs a GPU: a CPU device's results come from the reference");
   if (arguments.cases == 0) throw UserError("--cases must be at least 1");
   if (!arguments.output.empty()) check_writable(arguments.output);
   Context context(suites::catalog());
@@ -47,7 +49,7 @@ Exit record_command(const Arguments& arguments) {
   named_arch(arguments);
   const std::unique_ptr<Device> device = chosen_device(arguments);
   std::vector<Toolchain> toolchains = chosen_toolchains(arguments, programs, context);
-  Plan plan = make_plan(std::move(programs), archs_for(arguments, device->info()), std::move(toolchains));
+  Plan plan = make_plan(std::move(programs), targets_for(arguments, device->info()), std::move(toolchains));
 
   std::map<const Job*, std::string> lines;
   for (const Job& job : plan.jobs) lines[&job];
@@ -66,6 +68,8 @@ Exit record_command(const Arguments& arguments) {
     fmt::print(stderr, "not recorded: {}", result_text(job.result, environment));
     status = Exit::failure;
   }
+  if (std::ranges::all_of(lines, [](const auto& entry) { return entry.second.empty(); }))
+    throw UserError("nothing was recorded: this GPU runs none of these ops");
   if (arguments.output.empty()) {
     print(text);
   } else {
@@ -87,7 +91,7 @@ Exit mutate_command(const Arguments& arguments) {
   const std::vector<Toolchain> toolchains = make_toolchains(arguments.tools, paths, context.build.cache);
   if (toolchains.size() != 1) throw UserError("mutate takes one toolchain at a time");
 
-  const Arch arch = archs_for(arguments, device->info()).front();
+  const Target arch = targets_for(arguments, device->info()).front();
   const std::deque<Mutant> mutants = make_mutants(ops, context.catalog, arch, arguments.per_op, context.seed);
   const MutationScore score = score_mutants(mutants, arch, toolchains.front(), *device, context);
   const std::size_t harmful = score.caught + score.survivors.size();

@@ -71,10 +71,15 @@ void write_folder(const fs::path& folder, const Case& each, const Report& report
   if (each.reproducer.kernel.empty()) return;
   const Build built = build(toolchain, each.reproducer.kernel, each.reproducer.target, context.build);
   if (!built.ptx.empty()) write_file(folder / "kernel.ptx", built.ptx);
-  const std::string listing = context.disassembler && !built.cubin.empty()
-                                  ? listing_of(*context.disassembler, built.cubin, context.build)
-                                  : "";
-  if (!listing.empty()) write_file(folder / "kernel.sass", listing);
+  const auto list = [&](const char* name, const Build& from) {
+    const std::string listing =
+        from.cubin.empty() ? "" : listing_of(*context.disassembler, from.cubin, context.build);
+    if (!listing.empty()) write_file(folder / name, listing);
+  };
+  if (!context.disassembler || built.cubin.empty()) return;
+  list("kernel.sass", built);
+  if (const auto ptxas = ptxas_for(toolchain, context.build.cache))
+    list("kernel-O0.sass", build({{unoptimising(*ptxas)}}, built.ptx, each.reproducer.target, context.build));
 }
 
 }  // namespace
@@ -82,7 +87,8 @@ void write_folder(const fs::path& folder, const Case& each, const Report& report
 Exit repro_command(const Arguments& arguments) {
   Context context(suites::catalog());
   configure(context, arguments);
-  context.disassembler = find_disassembler();
+  if (const auto nvdisasm = find_nvdisasm(arguments.tools, context.build.cache))
+    context.disassembler = nvdisasm->path;
   const Report report = read_report(arguments.words.front());
   const std::vector<Case> cases = cases_in(report, std::span(arguments.words).subspan(1), context.catalog);
   if (cases.empty()) {
@@ -96,7 +102,7 @@ Exit repro_command(const Arguments& arguments) {
       make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
   const auto toolchain_of = [&](const Case& each) -> const Toolchain& {
     for (const Toolchain& toolchain : toolchains) {
-      if (label_for(toolchain, each.reproducer.target.arch) == each.result->toolchain) return toolchain;
+      if (toolchain.label(parse_target(each.result->arch)) == each.result->toolchain) return toolchain;
     }
     throw UserError(fmt::format("{} was found with {}; give repro the tool options of that run",
                                 printable(each.result->program), printable(each.result->toolchain)));

@@ -26,18 +26,19 @@ namespace {
 
 Plan bundled_plan(const Arguments& arguments) {
   for (const auto* chosen : {&arguments.tools.programs, &arguments.tools.flags}) {
-    if (std::ranges::any_of(*chosen, [](const auto& entry) { return !entry.second.empty(); })) {
+    if (!arguments.tools.toolkits.empty() ||
+        std::ranges::any_of(*chosen, [](const auto& entry) { return !entry.second.empty(); })) {
       throw UserError("a bundle is already compiled, so --bundle does not go with the options for tools");
     }
   }
   const std::vector<Path> paths = named_paths(arguments);
-  const std::vector<Arch> archs = named_archs(arguments);
+  const std::vector<Target> archs = named_targets(arguments);
   std::set<std::pair<Path, std::string>> chosen;
   if (!arguments.words.empty()) {
     for (const Program& program : chosen_programs(arguments, paths))
       chosen.emplace(program.path(), program.name());
   }
-  return read_bundle(arguments.bundle, suites::catalog(), [&](const Program& program, Arch arch) {
+  return read_bundle(arguments.bundle, suites::catalog(), [&](const Program& program, Target arch) {
     return std::ranges::count(paths, program.path()) > 0 &&
            (archs.empty() || std::ranges::count(archs, arch) > 0) &&
            (arguments.words.empty() || chosen.contains({program.path(), program.name()}));
@@ -59,7 +60,7 @@ std::deque<Part> make_parts(const Arguments& arguments, const Context& context) 
   if (is_bundled) bundle.emplace(bundled_plan(arguments));
   const std::vector<Program> programs =
       is_bundled ? std::vector<Program>() : chosen_programs(arguments, compiled_paths(arguments));
-  named_archs(arguments);
+  named_targets(arguments);
 
   const bool on_all = arguments.device == "all";
   std::deque<Part> parts(on_all ? std::max(gpu_count(), 1) : 1);
@@ -69,10 +70,12 @@ std::deque<Part> make_parts(const Arguments& arguments, const Context& context) 
     if (is_bundled) {
       part.plan = &part == &parts.front() ? std::move(*bundle) : bundled_plan(arguments);
     } else {
-      part.plan = make_plan(programs, archs_for(arguments, part.device->info()),
+      part.plan = make_plan(programs, targets_for(arguments, part.device->info()),
                             chosen_toolchains(arguments, programs, context));
     }
     for (Job& job : part.plan.jobs) job.result.device = part.name;
+    skip_what_cannot_run(part.plan, part.device->info());
+    skip_what_proves_nothing(part.plan, part.device->info());
   }
   return parts;
 }
@@ -84,6 +87,19 @@ std::string plan_hash(const std::deque<Part>& parts, const Arguments& arguments,
   }
   if (!arguments.bundle.empty()) text += read_file(arguments.bundle / "manifest.json", 1024 * mebibyte);
   return hash_text(text);
+}
+
+/// Whether the run has work, and all of it is other shards'.
+bool is_empty_shard(const std::deque<Part>& parts, Shard shard, Tier tier) {
+  bool has_work = false;
+  for (const Part& part : parts) {
+    const std::vector<bool> is_own = jobs_of(part.plan, shard, tier);
+    for (std::size_t j = 0; j < is_own.size(); ++j) {
+      if (is_own[j] && !part.plan.jobs[j].done) return false;
+      has_work = has_work || !part.plan.jobs[j].done;
+    }
+  }
+  return has_work;
 }
 
 /// Beside the JSON report, or else in the cache. Empty if there is neither.
@@ -134,7 +150,7 @@ bool run_part(Part& part, const Arguments& arguments, Context& context, Journal&
   std::vector<Result> found = earlier != nullptr
                                   ? *earlier
                                   : search({context.catalog.select({}, compiled_paths(arguments)),
-                                            archs_for(arguments, part.device->info()),
+                                            targets_for(arguments, part.device->info()),
                                             {part.plan.toolchains.begin(), part.plan.toolchains.end()},
                                             std::nullopt,
                                             shard},
@@ -160,11 +176,10 @@ Exit run_command(const Arguments& arguments) {
   Report report{describe_environment(arguments, parts.front().plan.toolchains)};
   for (const Part& part : parts) describe_device(report.environment, part.device->info());
   report.environment.shard = shard;
+  report.is_empty_shard = is_empty_shard(parts, shard, context.tier) && !wants_chains(arguments);
   report.environment.plan = plan_hash(parts, arguments, context);
   std::string identity = to_json(report);
-  for (const Toolchain& toolchain : parts.front().plan.toolchains) {
-    for (const Tool& tool : toolchain.stages) identity += tool.stamp;
-  }
+  for (const Toolchain& toolchain : parts.front().plan.toolchains) identity += toolchain.stamp();
   Journal journal(journal_file(arguments, identity, context.build.cache), identity, arguments.resume);
   print(heading_text(report.environment));
   if (arguments.resume) print(fmt::format("Resuming with {} finished.\n", counted(journal.kept(), "result")));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cli/arguments.hpp"
-#include "harness/device/device.hpp"
+#include "harness/device/sass/evaluator.hpp"
 #include "harness/flow/context.hpp"
 #include "harness/flow/plan.hpp"
 
@@ -12,7 +12,7 @@ namespace intrincheck::cli {
 std::vector<Path> named_paths(const Arguments& arguments);
 /// The paths to compile: those asked for, or else asm and builtin, and ir too if an llc was given.
 std::vector<Path> compiled_paths(const Arguments& arguments);
-std::vector<Arch> named_archs(const Arguments& arguments);
+std::vector<Target> named_targets(const Arguments& arguments);
 /// For commands that take at most one.
 std::optional<Arch> named_arch(const Arguments& arguments);
 
@@ -27,12 +27,12 @@ std::vector<Program> chosen_programs(const Arguments& arguments, std::span<const
 std::vector<Toolchain> chosen_toolchains(const Arguments& arguments, std::span<const Program> programs,
                                          const Context& context);
 std::unique_ptr<Device> chosen_device(const Arguments& arguments);
+std::unique_ptr<Device> evaluator_for(const Arguments& arguments, ConfirmedForms confirmed);
 std::unique_ptr<Device> device_named(std::string_view name, const Arguments& arguments);
-/// The targets asked for, or else the device's own; the model's is sm_90.
-std::vector<Arch> archs_for(const Arguments& arguments, const DeviceInfo& device);
+/// The targets asked for, or else the device's own; a CPU device's is sm_90.
+std::vector<Target> targets_for(const Arguments& arguments, const DeviceInfo& device);
 
 Environment describe_environment(const Arguments& arguments, const std::deque<Toolchain>& toolchains = {});
-void describe_device(Environment& environment, const DeviceInfo& device);
 
 /// Writes to standard output. Throws UserError if that fails.
 void print(std::string_view text);

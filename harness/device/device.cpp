@@ -2,9 +2,17 @@
 #include "harness/device/device.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "harness/support/parallel.hpp"
 
 namespace intrincheck {
 namespace {
+
+constexpr std::array<std::string_view, 6> execution_names{"", "recorded", "model", "sass", "native", "jit"};
 
 /// Calls `each` with a column, where its first case lies, and how far apart its cases lie. The words of a
 /// wide value lie together.
@@ -30,6 +38,8 @@ std::size_t words_in(std::span<const Type> types) {
   return count;
 }
 
+[[noreturn]] void no_sweeps() { throw CannotRun("only a GPU runs sweeps"); }
+
 Rows part_of(const Rows& rows, std::size_t first, std::size_t count) {
   Rows part{.count = count};
   for (const auto column : rows.columns) part.columns.push_back(column.subspan(first, count));
@@ -37,6 +47,41 @@ Rows part_of(const Rows& rows, std::size_t first, std::size_t count) {
 }
 
 }  // namespace
+
+std::string_view name_of(Execution execution) {
+  return execution_names.at(static_cast<std::size_t>(execution));
+}
+
+std::optional<Execution> parse_execution(std::string_view name) {
+  const auto* const found = std::ranges::find(execution_names, name);
+  return found == execution_names.end()
+             ? std::nullopt
+             : std::optional(static_cast<Execution>(found - execution_names.begin()));
+}
+
+Execution DeviceInfo::execution(Arch target, bool has_cubin) const {
+  if (!arch) return can.runs_machine_code ? Execution::sass : Execution::model;
+  return arch == target && has_cubin ? Execution::native : Execution::jit;
+}
+
+std::string DeviceInfo::obstacle(Target target) const {
+  if (arch && !target.runs_on(*arch))
+    return fmt::format("this {} GPU cannot run code for {}", name_of(*arch), target.name());
+  return "";
+}
+
+std::string DeviceInfo::obstacle(const Op& op, Target target) const {
+  if (!can.runs_tensor_cores && op.shape == Shape::dot)
+    return "only a GPU runs the tensor cores' instructions";
+  if (!decoder.empty() && target.arch < op.decodable_from)
+    return "nvdisasm does not show its instruction for " + target.name();
+  return obstacle(op.targets.compiled_for(target));
+}
+
+Launch launch_of(std::size_t position, const Program& program, const Rows& inputs) {
+  return {position, program.surroundings().feed, inputs.count, input_buffer(program, inputs),
+          words_in(output_types(program))};
+}
 
 Column input_buffer(const Program& program, const Rows& rows) {
   const Feed feed = program.surroundings().feed;
@@ -80,9 +125,7 @@ Columns Module::run(std::size_t position, const Program& program, const Rows& in
   constexpr std::size_t table_cases = 512;
   const Feed feed = program.surroundings().feed;
   if (feed != Feed::constant || inputs.count <= table_cases) {
-    return results_in(launch({position, feed, inputs.count, input_buffer(program, inputs),
-                              words_in(output_types(program))}),
-                      program, inputs.count);
+    return results_in(launch(launch_of(position, program, inputs)), program, inputs.count);
   }
   Columns results;
   for (std::size_t first = 0; first < inputs.count; first += table_cases) {
@@ -93,6 +136,34 @@ Columns Module::run(std::size_t position, const Program& program, const Rows& in
       results[c].insert(results[c].end(), part[c].begin(), part[c].end());
   }
   return results;
+}
+
+Columns Module::digest(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/) {
+  no_sweeps();
+}
+
+void Module::fetch(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/,
+                   Blocks /*blocks*/, const std::function<void(const Fetched&)>& /*use*/) {
+  no_sweeps();
+}
+
+std::unique_ptr<Module> load_for(Device& device, Arch target, const std::string& ptx,
+                                 const std::string& cubin) {
+  return device.load(ptx, runs_cubin(device.info().execution(target, !cubin.empty())) ? cubin : "");
+}
+
+void load_and_use(const Device& device, std::size_t count,
+                  const std::function<std::function<void()>(std::size_t)>& load) {
+  if (!device.info().can.loads_together) {
+    parallel_for(count, [&](std::size_t i) { load(i)(); });
+    return;
+  }
+  constexpr std::size_t most_loaded = 256;
+  for (std::size_t first = 0; first < count; first += most_loaded) {
+    std::vector<std::function<void()>> uses(std::min(most_loaded, count - first));
+    parallel_for(uses.size(), [&](std::size_t i) { uses[i] = load(first + i); });
+    parallel_for(uses.size(), [&](std::size_t i) { std::exchange(uses[i], nullptr)(); });
+  }
 }
 
 }  // namespace intrincheck

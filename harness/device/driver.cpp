@@ -1,5 +1,7 @@
 #include "harness/device/driver.hpp"
 
+#include <cstdlib>
+
 #include <fmt/format.h>
 
 #include "harness/device/gpu.hpp"
@@ -24,6 +26,8 @@ bool driver_is_installed() {
 
 const Driver& Driver::get() {
   static const Driver driver = [] {
+    // The JIT under test must compile each kernel now, and its cache would fill the user's disk.
+    setenv("CUDA_CACHE_DISABLE", "1", 1);
     SharedLibrary library(driver_library);
     if (!library.is_open()) {
       throw UserError(

@@ -30,6 +30,24 @@ std::string driver_version() {
   return "unknown";
 }
 
+/// The errors that a kernel or its code can cause. Any other is the machine's, and says nothing about an op.
+bool is_kernels_fault(CUresult result) {
+  constexpr std::array faults{CUDA_ERROR_ILLEGAL_ADDRESS,
+                              CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                              CUDA_ERROR_MISALIGNED_ADDRESS,
+                              CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                              CUDA_ERROR_INVALID_PC,
+                              CUDA_ERROR_HARDWARE_STACK_ERROR,
+                              CUDA_ERROR_ASSERT,
+                              CUDA_ERROR_LAUNCH_FAILED,
+                              CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+                              CUDA_ERROR_LAUNCH_TIMEOUT,
+                              CUDA_ERROR_ECC_UNCORRECTABLE,
+                              CUDA_ERROR_INVALID_PTX,
+                              CUDA_ERROR_NOT_FOUND};
+  return std::ranges::find(faults, result) != faults.end();
+}
+
 struct Buffer {
   CUdeviceptr address = 0;
   std::size_t words = 0;
@@ -40,6 +58,9 @@ class Gpu final : public Device {
   Gpu(int ordinal, std::chrono::seconds kernel_limit)
       : kernel_limit_(kernel_limit), info_(describe_gpu(ordinal)) {
     driver_.require(driver_.device(&device_, ordinal), "open the GPU");
+    driver_.require(
+        driver_.device_attribute(&has_watchdog_, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, device_),
+        "describe the GPU");
     // Making a context takes a quarter of a second, in which the first kernels compile.
     started_ = std::async(std::launch::async, [this] { return driver_.retain_context(&context_, device_); });
   }
@@ -159,6 +180,7 @@ class Gpu final : public Device {
   /// After a fault the driver fails every call of this process, also for a new context.
   void check(CUresult result) {
     if (result == CUDA_SUCCESS) return;
+    if (!is_kernels_fault(result)) driver_.require(result, "run a kernel");
     if (driver_.query_stream(nullptr) != CUDA_SUCCESS)
       lost_ = "a kernel's fault has left the driver unusable";
     throw KernelFault("the kernel failed: " + driver_.describe(result));
@@ -168,6 +190,7 @@ class Gpu final : public Device {
   std::chrono::seconds kernel_limit_;
   DeviceInfo info_;
   CUdevice device_ = 0;
+  int has_watchdog_ = 0;
   CUcontext context_ = nullptr;
   mutable std::mutex mutex_;
   std::string lost_;
@@ -219,8 +242,19 @@ class GpuModule final : public Module {
 
   Columns digest(std::size_t position, const Program& program, const SweepLayout& layout) override {
     const auto lock = gpu_.enter();
-    sweep(position, program, layout, {0, layout.block_count}, 0);
-    return gpu_.download(gpu_.digests_, digest_count(program), layout.block_count);
+    // A display's watchdog ends a launch after a few seconds, which a small GPU may need for a whole sweep.
+    const std::uint64_t most_cases = std::uint64_t{1} << (layout.exhaustive ? 26U : 20U);
+    const auto step = static_cast<std::uint32_t>(gpu_.has_watchdog_ != 0 ? most_cases / layout.block_size
+                                                                         : layout.block_count);
+    Columns digests(digest_count(program));
+    for (std::uint32_t first = 0; first < layout.block_count; first += step) {
+      const Blocks blocks{first, std::min(step, layout.block_count - first)};
+      sweep(position, program, layout, blocks, 0);
+      const Columns part = gpu_.download(gpu_.digests_, digests.size(), blocks.count);
+      for (std::size_t d = 0; d < part.size(); ++d)
+        digests[d].insert(digests[d].end(), part[d].begin(), part[d].end());
+    }
+    return digests;
   }
 
   void fetch(std::size_t position, const Program& program, const SweepLayout& layout, Blocks blocks,
@@ -249,9 +283,7 @@ class GpuModule final : public Module {
       std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
       const CUresult result =
           driver.load_module(&module_, image_.c_str(), options.size(), options.data(), values.data());
-      // These two say that the driver is too old for the toolchain, which is no kernel's fault.
-      if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND)
-        driver.require(result, "compile the PTX");
+      if (!is_kernels_fault(result)) driver.require(result, "load a module");
       if (result != CUDA_SUCCESS)
         load_problem_ = fmt::format("the driver did not load the module: {} {}", driver.describe(result),
                                     printable(log.data()));
@@ -259,6 +291,8 @@ class GpuModule final : public Module {
     if (!load_problem_.empty()) throw KernelFault(load_problem_);
     CUfunction kernel = nullptr;
     const CUresult result = driver.module_function(&kernel, module_, name.c_str());
+    // The driver may put off loading a kernel until now.
+    if (!is_kernels_fault(result)) driver.require(result, "load a kernel");
     if (result != CUDA_SUCCESS)
       throw KernelFault(fmt::format("the module has no usable kernel {}: {}", name, driver.describe(result)));
     return kernel;
@@ -320,8 +354,12 @@ DeviceInfo describe_gpu(int ordinal) {
   require(driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
   require(driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   require(driver.version(&cuda));
-  return {name.data(), sm((10 * major) + minor), driver_version(),
-          fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10), ordinal};
+  return {name.data(),
+          gpu_capabilities,
+          sm((10 * major) + minor),
+          driver_version(),
+          fmt::format("{}.{}", cuda / 1000, cuda % 1000 / 10),
+          ordinal};
 }
 
 std::unique_ptr<Device> open_gpu(int ordinal, std::chrono::seconds kernel_limit) {

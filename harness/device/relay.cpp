@@ -5,6 +5,16 @@
 
 namespace intrincheck {
 
+namespace {
+
+/// What the helper says of the machine, as against the helper's own end.
+class BadEnvironment : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+}  // namespace
+
 class Relay::RelayedModule final : public Module {
  public:
   RelayedModule(Relay& relay, const std::string& ptx, const std::string& cubin)
@@ -60,6 +70,8 @@ Column Relay::launch(std::uint64_t module, const std::string& ptx, const std::st
                               std::to_string(info().ordinal.value()), std::to_string(kernel_limit_.count())});
     }
     return ask(module, ptx, cubin, launch);
+  } catch (const BadEnvironment&) {
+    throw;
   } catch (const UserError& error) {
     has_given_up_ = true;
     throw CannotRun(error.what());
@@ -94,7 +106,7 @@ Column Relay::ask(std::uint64_t module, const std::string& ptx, const std::strin
   helper.receive(std::as_writable_bytes(std::span(message)));
   if (reply.is_lost) helper_.reset();
   if (reply.status == relay::Reply::Status::faulted) throw KernelFault(message);
-  if (reply.status == relay::Reply::Status::broken) throw UserError(message);
+  if (reply.status == relay::Reply::Status::broken) throw BadEnvironment(message);
   return outputs;
 }
 

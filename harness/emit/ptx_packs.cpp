@@ -5,6 +5,7 @@
 
 #include "harness/emit/ptx_code.hpp"
 #include "harness/emit/source.hpp"
+#include "harness/support/text.hpp"
 
 namespace intrincheck {
 namespace {
@@ -73,25 +74,42 @@ class Pack {
   std::map<std::string, std::vector<std::string>> computed_;
 };
 
+/// The statements of the kernel that starts with the nth program, after %from and %to hold its parameters.
+std::string pack_body(std::span<const Program* const> programs, std::size_t first) {
+  std::string text =
+      ".reg .b32 %i, %block, %size;\n"
+      "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, "
+      "%i;\n"
+      "cvta.to.global.u64 %from, %from; mad.wide.u32 %from, %i, 8, %from;\n"
+      "cvta.to.global.u64 %to, %to; mad.wide.u32 %to, %i, 8, %to;\n";
+  Pack pack(text);
+  for (const Program* program : programs.subspan(first, std::min(pack_size, programs.size() - first)))
+    pack.add(*program);
+  return text;
+}
+
 }  // namespace
 
 std::string emit_packs(std::span<const Program* const> programs, std::string_view version,
                        std::string_view target) {
   std::string text = fmt::format(".version {}\n.target {}\n.address_size 64\n", version, target);
   for (std::size_t first = 0; first < programs.size(); first += pack_size) {
-    text += fmt::format(".visible .entry {}(.param .u64 in, .param .u64 out) {{\n",
-                        kernel_name(first / pack_size));
-    text +=
-        ".reg .b64 %from, %to; .reg .b32 %i, %block, %size;\n"
-        "mov.u32 %i, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %size, %ntid.x; mad.lo.u32 %i, %block, %size, "
-        "%i;\n"
-        "ld.param.u64 %from, [in]; cvta.to.global.u64 %from, %from; mad.wide.u32 %from, %i, 8, %from;\n"
-        "ld.param.u64 %to, [out]; cvta.to.global.u64 %to, %to; mad.wide.u32 %to, %i, 8, %to;\n";
-    Pack pack(text);
-    for (const Program* program : programs.subspan(first, std::min(pack_size, programs.size() - first))) {
-      pack.add(*program);
-    }
-    text += "ret;\n}\n";
+    text += fmt::format(
+        ".visible .entry {}(.param .u64 in, .param .u64 out) {{\n"
+        ".reg .b64 %from, %to; ld.param.u64 %from, [in]; ld.param.u64 %to, [out];\n{}ret;\n}}\n",
+        kernel_name(first / pack_size), pack_body(programs, first));
+  }
+  return text;
+}
+
+std::string emit_packs_in_cuda(std::span<const Program* const> programs) {
+  std::string text;
+  for (std::size_t first = 0; first < programs.size(); first += pack_size) {
+    text += fmt::format(
+        "extern \"C\" __global__ void {}(const void* in, void* out) {{\n"
+        "  asm volatile(R\"({{ .reg .b64 %%from, %%to; mov.b64 %%from, %0; mov.b64 %%to, %1;\n{}}})\"\n"
+        "    :: \"l\"(in), \"l\"(out) : \"memory\");\n}}\n",
+        kernel_name(first / pack_size), replace_all(pack_body(programs, first), "%", "%%"));
   }
   return text;
 }

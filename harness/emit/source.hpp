@@ -37,4 +37,7 @@ inline constexpr std::size_t pack_cases = 512;
 std::string emit_packs(std::span<const Program* const> programs, std::string_view version,
                        std::string_view target);
 
+/// The same kernels as CUDA C++, each one statement of inline PTX, for a compiler that takes no PTX.
+std::string emit_packs_in_cuda(std::span<const Program* const> programs);
+
 }  // namespace intrincheck

@@ -31,7 +31,7 @@ Json json_of(const Toolchain& toolchain) {
 class Reader {
  public:
   Reader(const fs::path& directory, const Catalog& catalog,
-         const std::function<bool(const Program&, Arch)>& wanted)
+         const std::function<bool(const Program&, Target)>& wanted)
       : directory_(directory), catalog_(catalog), wanted_(wanted) {}
 
   Plan read(const Json& manifest) {
@@ -68,7 +68,8 @@ class Reader {
     }
     const Toolchain outside{
         {{.kind = ToolKind::external, .flags = {printable(entry.at("compiler").get<std::string>())}}}};
-    const auto found = std::ranges::find(plan_.toolchains, outside.label(), &Toolchain::label);
+    const auto found = std::ranges::find(plan_.toolchains, outside.label(),
+                                         [](const Toolchain& each) { return each.label(); });
     return found != plan_.toolchains.end() ? *found : plan_.toolchains.emplace_back(outside);
   }
 
@@ -76,7 +77,7 @@ class Reader {
     const std::vector<Path> paths =
         entry.contains("path") ? std::vector{parse_path(entry.at("path").get<std::string>())} : all_paths();
     Program program = program_named(name.get<std::string>(), catalog_, paths, std::nullopt);
-    const Arch arch = parse_arch(entry.at("arch").get<std::string>());
+    const Target arch = parse_target(entry.at("arch").get<std::string>());
     if (!wanted_(program, arch)) return nullptr;
     return &plan_.add_job(plan_.programs.emplace_back(std::move(program)), toolchain_of(entry), arch);
   }
@@ -97,8 +98,7 @@ class Reader {
   }
 
   void add_module(const Json& module) {
-    Batch batch{.request = {&toolchain_of(module),
-                            {parse_arch(module.at("arch").get<std::string>())},
+    Batch batch{.request = {&toolchain_of(module), parse_target(module.at("arch").get<std::string>()),
                             module.value("sweeps", false)}};
     Unit unit;
     for (const Json& name : module.at("programs")) {
@@ -126,7 +126,7 @@ class Reader {
 
   const fs::path& directory_;
   const Catalog& catalog_;
-  const std::function<bool(const Program&, Arch)>& wanted_;
+  const std::function<bool(const Program&, Target)>& wanted_;
   Plan plan_;
   std::size_t declared_ = 0;
 };
@@ -174,7 +174,7 @@ void BundleWriter::finish(const Plan& plan) {
   }
   const auto entry_for = [&](const Job& job) {
     return Json{{"toolchain", numbers.at(job.toolchain)},
-                {"arch", name_of(job.arch)},
+                {"arch", job.target.name()},
                 {"path", name_of(job.program->path())}};
   };
 
@@ -204,7 +204,7 @@ void BundleWriter::finish(const Plan& plan) {
 }
 
 Plan read_bundle(const fs::path& directory, const Catalog& catalog,
-                 const std::function<bool(const Program&, Arch)>& wanted) {
+                 const std::function<bool(const Program&, Target)>& wanted) {
   std::optional<Plan> plan;
   read_json(directory / manifest_name, "bundle's manifest", format_version, [&](const Json& manifest) {
     try {

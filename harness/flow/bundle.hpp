@@ -34,6 +34,6 @@ class BundleWriter {
 
 /// A plan with the bundle's jobs that `wanted` accepts. Throws UserError if the bundle is damaged or not one.
 Plan read_bundle(const fs::path& directory, const Catalog& catalog,
-                 const std::function<bool(const Program&, Arch)>& wanted);
+                 const std::function<bool(const Program&, Target)>& wanted);
 
 }  // namespace intrincheck

@@ -11,6 +11,7 @@
 #include "harness/report/progress.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
+#include "harness/toolchain/flags.hpp"
 #include "harness/toolchain/machine_code.hpp"
 
 namespace intrincheck {
@@ -68,7 +69,7 @@ void check_kernel(Job& job, const ptx::Function* kernel, const Context& context)
     job.done = true;
     fail(job, context, Verdict::fail, stage, "its kernel is missing from the PTX");
   } else if (job.program->is_plain() && job.toolchain->find(ToolKind::external) == nullptr) {
-    SelectionCheck check = check_selection(job.program->op(), job.arch, *kernel);
+    SelectionCheck check = check_selection(job.program->op(), job.target.arch, *kernel);
     job.result.lowering = name_of(check.lowering);
     job.result.instructions = std::move(check.instructions);
     if (!check.problem.empty()) fail(job, context, Verdict::fail, stage, check.problem);
@@ -119,7 +120,10 @@ void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
 }  // namespace
 
 Setting setting_of(const Job& job) {
-  return {.path = job.program->path(), .target = job.arch, .toolchain = job.toolchain};
+  return {.path = job.program->path(),
+          .target = job.target.arch,
+          .toolchain = job.toolchain,
+          .flags = float_flags_of(*job.toolchain)};
 }
 
 Compiled compile_batch(const Batch& batch, const Context& context) {
@@ -145,7 +149,7 @@ void check_compilation(Plan& plan, const Context& context,
   // Only an assembler can refuse an instruction, and LLVM has no list of what a target lacks.
   for (Job& job : plan.jobs) {
     const bool is_assembled = job.toolchain->stages.back().kind != ToolKind::driver_jit;
-    const bool is_absent = !job.program->targets().includes(job.arch) && job.compiler_obstacle().empty();
+    const bool is_absent = !job.program->targets().includes(job.target) && job.compiler_obstacle().empty();
     if (is_absent && is_assembled && job.program->is_plain() && job.program->path() != Path::ir)
       job.done = false;
   }

@@ -3,8 +3,10 @@
 
 #include <cstdio>
 
+#include "harness/device/device.hpp"
 #include "harness/judge/known_issues.hpp"
 #include "harness/judge/ledger.hpp"
+#include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
 
@@ -23,6 +25,8 @@ struct Context {
   Seed seed{1};
   /// Set where the machine code is to be checked too.
   std::optional<fs::path> disassembler;
+  /// Evaluates the machine code of a wrong result on a GPU. Null where there is no nvdisasm.
+  std::unique_ptr<Device> evaluator;
   /// Where progress goes, or null.
   std::FILE* progress = nullptr;
   /// Called, from any thread, with each job that ran to its end.

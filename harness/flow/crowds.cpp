@@ -54,7 +54,7 @@ Result report_crowd(const Crowd& crowd, const Result& like, const Setting& setti
                 .path = like.path,
                 .arch = like.arch,
                 .toolchain = like.toolchain,
-                .execution = crowd.witness ? like.execution : "",
+                .execution = crowd.witness ? like.execution : Execution::none,
                 .chains = crowd.count,
                 .note = "these programs in one kernel"};
   record_problem(result, crowd.members.front(), issues,

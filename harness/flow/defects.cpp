@@ -20,6 +20,7 @@ struct Suspect {
   /// How many of that toolchain's chains came down to it, and how they failed.
   std::uint64_t chains = 0;
   Trial::State state = Trial::State::right;
+  std::vector<std::uint32_t> origins;
   /// The kernel that it shared when it failed.
   Company company;
   /// The largest of the programs that it needs beside it, or itself: the likeliest to be at fault.
@@ -31,7 +32,7 @@ struct Suspect {
 
 class Inquiry {
  public:
-  Inquiry(Arch arch, const std::vector<Toolchain>& toolchains, Device& device, Context& context)
+  Inquiry(Target arch, const std::vector<Toolchain>& toolchains, Device& device, Context& context)
       : arch_(arch), device_(device), context_(context) {
     plan_.toolchains.assign(toolchains.begin(), toolchains.end());
   }
@@ -55,6 +56,7 @@ class Inquiry {
     }
     if (own.chains == 0) own.company = company;
     own.chains += failure.count;
+    std::ranges::copy(failure.origins, std::back_inserter(own.origins));
     own.state = failure.state;
     own.job->is_likely_rejected = failure.state == Trial::State::rejected;
   }
@@ -198,14 +200,14 @@ class Inquiry {
     Finding& finding = result.findings.front();
     for (const Suspect* member : summons.members) {
       result.chains += member->chains;
-      if (member != summons.members.front() && finding.variants.size() < variant_limit)
-        finding.variants.push_back(member->result().program);
+      if (!member->origins.empty()) finding.origins[member->result().program] = member->origins;
+      if (member != summons.members.front()) finding.variants.push_back(member->result().program);
     }
     finding.count = result.chains;
     return result;
   }
 
-  Arch arch_;
+  Target arch_;
   Device& device_;
   Context& context_;
   Plan plan_;
@@ -216,7 +218,7 @@ class Inquiry {
 
 }  // namespace
 
-std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch,
+std::vector<Result> report_defects(std::span<const Sighting> sightings, Target arch,
                                    const std::vector<Toolchain>& toolchains, Device& device,
                                    Context& context) {
   Inquiry inquiry(arch, toolchains, device, context);

@@ -16,7 +16,7 @@ struct Sighting {
 
 /// Runs each program alone through each toolchain, as `run` would. That confirms it, matches it with the
 /// known issues, names its stage, and shows which toolchains it affects.
-std::vector<Result> report_defects(std::span<const Sighting> sightings, Arch arch,
+std::vector<Result> report_defects(std::span<const Sighting> sightings, Target arch,
                                    const std::vector<Toolchain>& toolchains, Device& device,
                                    Context& context);
 

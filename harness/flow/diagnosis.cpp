@@ -7,8 +7,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/device/model/model.hpp"
+#include "harness/device/ptx/model.hpp"
 #include "harness/support/error.hpp"
+#include "harness/toolchain/cubin.hpp"
 #include "harness/toolchain/options.hpp"
 
 namespace intrincheck {
@@ -30,25 +31,46 @@ Rows first_rows(const Columns& columns, std::size_t count) {
   return {{columns.begin(), columns.end()}, count};
 }
 
+/// What `ask` gives for a module; or nothing if there is none, or its kernel cannot run.
+template <class Ask>
+auto asked(Module* module, const Ask& ask) -> std::optional<decltype(ask())> {
+  try {
+    return module == nullptr ? std::nullopt : std::optional(ask());
+  } catch (const KernelFault&) {
+    return std::nullopt;
+  } catch (const CannotRun&) {
+    return std::nullopt;
+  } catch (const UnreadableCode&) {
+    return std::nullopt;
+  }
+}
+
 Replay replay(Module* module, std::size_t position, const Program& program, const Witness& witness,
               std::size_t count = block) {
-  if (module == nullptr) return Replay::not_run;
-  try {
-    const Columns inputs = repeated(witness.inputs, count);
-    const Columns results = module->run(position, program, first_rows(inputs, count));
-    const auto is_uniform = [](const Column& column) {
-      return std::ranges::count(column, column.front()) == std::ssize(column);
-    };
-    const Counts counts = Judge(program, {}, false)
-                              .judge(first_rows(inputs, 1), first_rows(results, 1), fastest_engine())
-                              .counts;
-    if (!std::ranges::all_of(results, is_uniform)) return Replay::varies;
-    return counts.mismatched > 0 ? Replay::wrong : Replay::right;
-  } catch (const KernelFault&) {
-    return Replay::not_run;
-  } catch (const CannotRun&) {
-    return Replay::not_run;
-  }
+  const Columns inputs = repeated(witness.inputs, count);
+  const auto results =
+      asked(module, [&] { return module->run(position, program, first_rows(inputs, count)); });
+  if (!results) return Replay::not_run;
+  const auto is_uniform = [](const Column& column) {
+    return std::ranges::count(column, column.front()) == std::ssize(column);
+  };
+  if (!std::ranges::all_of(*results, is_uniform)) return Replay::varies;
+  const Tally tally =
+      Judge(program, {}, false).judge(first_rows(inputs, 1), first_rows(*results, 1), fastest_engine());
+  return tally.counts.mismatched > 0 ? Replay::wrong : Replay::right;
+}
+
+/// The registers and memory that nothing has set, and that a case's results depend on.
+std::string unset_sources(Module* module, std::size_t position, const Program& program,
+                          const Witness& witness) {
+  const Columns inputs = repeated(witness.inputs, block);
+  const auto unset = asked(
+      module, [&] { return module->unset_results(launch_of(position, program, first_rows(inputs, block))); });
+  return unset && *unset ? fmt::to_string(fmt::join((*unset)->sources, " and ")) : "";
+}
+
+std::vector<std::string> listing_in(Module* module, std::size_t position) {
+  return asked(module, [&] { return module->listing(position); }).value_or(std::vector<std::string>());
 }
 
 /// The cases that are one step simpler, the boldest first.
@@ -78,14 +100,14 @@ Stage maker_of_ptx(const Toolchain& toolchain) {
                                                                                       : Stage::front_end;
 }
 
-Diagnosis::Diagnosis(Device& device, const Context& context, CompileRequest request, std::string ptx,
-                     std::shared_ptr<Module> module, bool is_native)
+Diagnosis::Diagnosis(Device& device, const Context& context, CompileRequest request, Unit unit,
+                     std::shared_ptr<Module> module)
     : device_(device),
       context_(context),
       request_(request),
-      ptx_(std::move(ptx)),
+      unit_(std::move(unit)),
       module_(std::move(module)),
-      is_native_(is_native) {}
+      execution_(device.info().execution(request.target.arch, !unit_.cubin.empty())) {}
 
 Witness Diagnosis::simplified(const Program& program, std::size_t position, const Judge& judge,
                               Witness witness) const {
@@ -103,18 +125,39 @@ Witness Diagnosis::simplified(const Program& program, std::size_t position, cons
   return witness;
 }
 
-Module* Diagnosis::assembled(Variant& variant, const std::vector<std::string>& flags) {
+void Diagnosis::load(Variant& variant, const std::string& cubin, std::shared_ptr<Module> on_device) {
+  if (execution_ == Execution::sass) {
+    variant.evaluated = on_device;
+  } else if (context_.evaluator &&
+             runs_cubin(device_.info().execution(Cubin(cubin).arch(), !cubin.empty()))) {
+    variant.evaluated = context_.evaluator->load("", cubin);
+  }
+  variant.on_device = std::move(on_device);
+}
+
+const Diagnosis::Variant& Diagnosis::own() {
+  std::call_once(own_.made, [&] { load(own_, unit_.cubin, module_); });
+  return own_;
+}
+
+const Diagnosis::Variant& Diagnosis::assembled(Variant& variant, bool optimises) {
   std::call_once(variant.made, [&] {
-    std::optional<Tool> ptxas = ptxas_for(*request_.toolchain, context_.build.cache);
+    const std::optional<Tool> ptxas = ptxas_for(*request_.toolchain, context_.build.cache);
     if (!ptxas) return;
-    std::erase_if(ptxas->flags,
-                  [&](const std::string& flag) { return !flags.empty() && flag.starts_with("-O"); });
-    ptxas->flags.insert(ptxas->flags.end(), flags.begin(), flags.end());
     const Build built =
-        build({{*ptxas}}, ptx_, {device_.info().arch.value(), request_.target.specific}, context_.build);
-    if (!built.failed) variant.module = device_.load(built.ptx, built.cubin);
+        build({{optimises ? *ptxas : unoptimising(*ptxas)}}, unit_.ptx,
+              {device_.info().arch.value_or(request_.target.arch), request_.target.features}, context_.build);
+    if (!built.failed) load(variant, built.cubin, device_.load(built.ptx, built.cubin));
   });
-  return variant.module.get();
+  return variant;
+}
+
+Module& Diagnosis::modelled() {
+  std::call_once(model_opened_, [&] {
+    model_ = open_model(context_.catalog);
+    modelled_ = model_->load(unit_.ptx, "");
+  });
+  return *modelled_;
 }
 
 Blame Diagnosis::instability(const Program& program, const Witness& witness) const {
@@ -127,7 +170,7 @@ Blame Diagnosis::instability(const Program& program, const Witness& witness) con
       compile(std::array{&located}, {request_.toolchain, request_.target}, context_.build);
   if (compiled.units.empty()) return unknown;
   const Columns inputs = repeated(witness.inputs, spread_rows);
-  Columns results = device_.load(compiled.units[0].ptx, is_native_ ? compiled.units[0].cubin : "")
+  Columns results = load_for(device_, request_.target.arch, compiled.units[0].ptx, compiled.units[0].cubin)
                         ->run(0, located, first_rows(inputs, spread_rows));
   const Column sms = std::move(results.back());
   results.pop_back();
@@ -152,46 +195,79 @@ Blame Diagnosis::instability(const Program& program, const Witness& witness) con
                                        all.size(), fmt::join(wrong, ", "))};
 }
 
-Blame Diagnosis::blame(const Program& program, std::size_t position, const Witness& witness) {
-  const Tool& front = request_.toolchain->stages.front();
-  Blame on_ptx{maker_of_ptx(*request_.toolchain), "the PTX is wrong on the model"};
-  if (!device_.info().is_hardware()) return on_ptx;
-
+std::optional<Blame> Diagnosis::unsteadiness(const Program& program, std::size_t position,
+                                             const Witness& witness) {
   const std::size_t rows = program.surroundings().feed == Feed::loads ? spread_rows / 8 : block;
   const Replay again = replay(module_.get(), position, program, witness, rows);
-  if (again == Replay::not_run) return {Stage::undetermined, "the kernel could not be run again"};
-  if (again != Replay::wrong) {
-    Blame unstable = instability(program, witness);
-    if (again == Replay::right && unstable.stage == Stage::undetermined)
-      unstable.evidence = fmt::format(
-          "{}, or wrong only among its neighbours: the case was right when it ran again", unstable_evidence);
-    // A register that the machine code never sets also differs from one SM to the next.
-    if (unstable.stage == Stage::hardware &&
-        replay(assembled(unoptimised_, {"-O0"}), position, program, witness,
-               rows == block ? block : spread_rows) == Replay::right)
-      return {Stage::undetermined,
-              unstable.evidence + "; every SM is right with ptxas -O0, so suspect ptxas first"};
-    return unstable;
-  }
+  if (again == Replay::wrong) return std::nullopt;
+  if (again == Replay::not_run) return Blame{Stage::undetermined, "the kernel could not be run again"};
+  Blame unstable = instability(program, witness);
+  if (again == Replay::right && unstable.stage == Stage::undetermined)
+    unstable.evidence = fmt::format(
+        "{}, or wrong only among its neighbours: the case was right when it ran again", unstable_evidence);
+  // A register that the machine code never sets also differs from one SM to the next.
+  if (unstable.stage == Stage::hardware &&
+      replay(assembled(unoptimised_, false).on_device.get(), position, program, witness,
+             rows == block ? block : spread_rows) == Replay::right)
+    return Blame{Stage::undetermined,
+                 unstable.evidence + "; every SM is right with ptxas -O0, so suspect ptxas first"};
+  return unstable;
+}
 
-  std::call_once(modelled_.made, [&] {
-    model_ = open_model(context_.catalog);
-    modelled_.module = model_->load(ptx_, "");
-  });
-  const Replay modelled = replay(modelled_.module.get(), position, program, witness);
-  if (modelled == Replay::wrong) return on_ptx;
-  // Inline PTX is the suite's own.
-  const bool is_own = program.path() == Path::inline_asm && front.kind != ToolKind::external;
-  if (modelled != Replay::right && !is_own) return {Stage::undetermined, "the model cannot run the PTX"};
-
-  if (!is_native_ && replay(assembled(optimised_, {}), position, program, witness) == Replay::right)
+Blame Diagnosis::beyond_ptx(const Program& program, std::size_t position, const Witness& witness) {
+  const auto replayed = [&](const std::shared_ptr<Module>& module) {
+    return replay(module.get(), position, program, witness);
+  };
+  const Variant& through_ptxas = execution_ == Execution::jit ? assembled(optimised_, true) : own();
+  if (execution_ == Execution::jit && replayed(through_ptxas.on_device) == Replay::right)
     return {Stage::driver_jit, "the same PTX is right through ptxas"};
-  const Replay unoptimised = replay(assembled(unoptimised_, {"-O0"}), position, program, witness);
+  const Replay evaluated = replayed(through_ptxas.evaluated);
+  const Replay unoptimised = replayed(assembled(unoptimised_, false).on_device);
+  if (is_on_gpu(execution_) && evaluated == Replay::right) {
+    // The evaluator knows nothing of when ptxas lets an instruction issue.
+    if (unoptimised == Replay::right)
+      return {Stage::undetermined,
+              "the machine code is right on the evaluator, and the GPU is right with ptxas -O0: it is the "
+              "hardware, or how ptxas schedules the instructions"};
+    return {Stage::hardware, "the same machine code is right on the evaluator"};
+  }
   if (unoptimised == Replay::right) return {Stage::ptxas, "the same PTX is right with ptxas -O0"};
+  if (evaluated == Replay::wrong)
+    return {Stage::ptxas, fmt::format("the PTX is right, and the machine code is wrong on the evaluator{}",
+                                      unoptimised == Replay::wrong ? ", with ptxas -O0 too" : "")};
   return {Stage::undetermined,
           unoptimised == Replay::wrong
               ? "the PTX is right, and the result is wrong with ptxas -O0 too: it is ptxas or the hardware"
               : "the PTX is right, and no ptxas of this release is at hand to try -O0"};
+}
+
+Blame Diagnosis::stage_at_fault(const Program& program, std::size_t position, const Witness& witness) {
+  const Replay on_model =
+      execution_ == Execution::model ? Replay::wrong : replay(&modelled(), position, program, witness);
+  // Inline PTX is the suite's own.
+  const bool is_own =
+      program.path() == Path::inline_asm && request_.toolchain->find(ToolKind::external) == nullptr;
+  if (on_model == Replay::right || is_own) {
+    if (const std::string unset = unset_sources(own().evaluated.get(), position, program, witness);
+        !unset.empty())
+      return {Stage::ptxas, "the result depends on " + unset + ", which the kernel has not set"};
+  }
+  if (const auto unsteady = is_on_gpu(execution_) ? unsteadiness(program, position, witness) : std::nullopt)
+    return *unsteady;
+  if (on_model == Replay::wrong && is_own && program.approximation() != nullptr)
+    return {Stage::hardware, "the model, which has the special-function unit's own bits, is as wrong"};
+  if (on_model == Replay::wrong) return {maker_of_ptx(*request_.toolchain), "the PTX is wrong on the model"};
+  if (on_model != Replay::right && !is_own) return {Stage::undetermined, "the model cannot run the PTX"};
+  return beyond_ptx(program, position, witness);
+}
+
+Blame Diagnosis::blame(const Program& program, std::size_t position, const Witness& witness) {
+  Blame found = stage_at_fault(program, position, witness);
+  if (found.stage != Stage::ptxas) return found;
+  const Variant& unoptimised = assembled(unoptimised_, false);
+  found.sass = listing_in(own().evaluated.get(), position);
+  if (!found.sass.empty()) found.unoptimised_sass = listing_in(unoptimised.evaluated.get(), position);
+  return found;
 }
 
 }  // namespace intrincheck

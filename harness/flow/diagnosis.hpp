@@ -16,36 +16,49 @@ struct Blame {
   Stage stage = Stage::undetermined;
   /// What was tried, and what came of it.
   std::string evidence;
+  /// As in a Finding.
+  std::vector<std::string> sass;
+  std::vector<std::string> unoptimised_sass;
 };
 
 /// Serves the kernels of one compiled unit. Any thread may call it.
 class Diagnosis {
  public:
-  Diagnosis(Device& device, const Context& context, CompileRequest request, std::string ptx,
-            std::shared_ptr<Module> module, bool is_native);
+  Diagnosis(Device& device, const Context& context, CompileRequest request, Unit unit,
+            std::shared_ptr<Module> module);
 
   /// A wrong case in which no input can become 0 or 1, or lose a bit, and still be wrong.
   Witness simplified(const Program& program, std::size_t position, const Judge& judge, Witness witness) const;
   Blame blame(const Program& program, std::size_t position, const Witness& witness);
 
  private:
-  /// Another form of the unit, made when it is first needed. Null if it cannot be had.
+  /// The unit's machine code from one assembler, on the device and on the evaluator. Each is null if it
+  /// cannot be had.
   struct Variant {
     std::once_flag made;
-    std::unique_ptr<Module> module;
+    std::shared_ptr<Module> on_device;
+    std::shared_ptr<Module> evaluated;
   };
 
-  Module* assembled(Variant& variant, const std::vector<std::string>& flags);
+  void load(Variant& variant, const std::string& cubin, std::shared_ptr<Module> on_device);
+  const Variant& own();
+  const Variant& assembled(Variant& variant, bool optimises);
+  Module& modelled();
   Blame instability(const Program& program, const Witness& witness) const;
+  std::optional<Blame> unsteadiness(const Program& program, std::size_t position, const Witness& witness);
+  Blame stage_at_fault(const Program& program, std::size_t position, const Witness& witness);
+  Blame beyond_ptx(const Program& program, std::size_t position, const Witness& witness);
 
   Device& device_;
   const Context& context_;
   CompileRequest request_;
-  std::string ptx_;
+  Unit unit_;
   std::shared_ptr<Module> module_;
-  bool is_native_;
+  Execution execution_;
+  std::once_flag model_opened_;
   std::unique_ptr<Device> model_;
-  Variant modelled_;
+  std::unique_ptr<Module> modelled_;
+  Variant own_;
   Variant optimised_;
   Variant unoptimised_;
 };

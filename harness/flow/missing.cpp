@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <map>
-#include <set>
 
 #include "harness/support/error.hpp"
 #include "harness/support/text.hpp"
@@ -69,20 +68,23 @@ void scan(std::string_view text, const std::string& header, std::map<std::string
 
 }  // namespace
 
-std::vector<Intrinsic> untested_intrinsics(const fs::path& include_directory, const Catalog& catalog) {
-  std::set<fs::path> headers;
-  for (const fs::path& folder : {include_directory, include_directory / "crt"}) {
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      if (entry.path().extension() == ".h") headers.insert(entry.path());
+std::vector<Intrinsic> untested_intrinsics(std::span<const fs::path> include_directories,
+                                           const Catalog& catalog) {
+  std::map<fs::path, fs::path> headers;
+  for (const fs::path& directory : include_directories) {
+    for (const fs::path& folder : {directory, directory / "crt"}) {
+      std::error_code ignored;
+      for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ".h")
+          headers.emplace(entry.path().lexically_relative(directory), entry.path());
+      }
     }
   }
   std::map<std::string, std::string> found;
-  for (const fs::path& header : headers)
-    scan(read_if_present(header, header_limit).value_or(""), header.lexically_relative(include_directory),
-         found);
+  for (const auto& [name, header] : headers)
+    scan(read_if_present(header, header_limit).value_or(""), name, found);
   if (found.empty())
-    throw UserError("the headers in " + printable(include_directory.string()) +
+    throw UserError("the headers in " + printable(include_directories.front().string()) +
                     " document no numeric intrinsics");
 
   for (const Op& op : catalog.ops()) {

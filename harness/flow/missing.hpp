@@ -13,6 +13,7 @@ struct Intrinsic {
 
 /// Looks in every header for the functions that the Math API documents, and for atomic and warp arithmetic.
 /// Throws UserError if it finds none at all, since the headers are then not what it takes them for.
-std::vector<Intrinsic> untested_intrinsics(const fs::path& include_directory, const Catalog& catalog);
+std::vector<Intrinsic> untested_intrinsics(std::span<const fs::path> include_directories,
+                                           const Catalog& catalog);
 
 }  // namespace intrincheck

@@ -40,7 +40,7 @@ Mutant with_code_of(const Op& op, const Op& other) {
   mutant.op.code = other.code;
   mutant.op.header = other.header;
   mutant.op.selection = other.selection;
-  mutant.op.targets = other.targets.specific ? other.targets : op.targets;
+  mutant.op.targets = other.targets.features != Features::baseline ? other.targets : op.targets;
   return mutant;
 }
 
@@ -105,7 +105,7 @@ std::vector<std::function<Mutant()>> faults_for(const Op* op,
 
 }  // namespace
 
-std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch,
+std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Target arch,
                                 std::size_t per_op, Seed seed) {
   // Whether a fault changes the function is decided by the meaning, which must therefore say it all.
   const auto is_mutable = [&](const Op& op) {

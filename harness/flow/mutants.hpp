@@ -19,7 +19,7 @@ struct Mutant {
 /// Up to `per_op` mutants of each op, chosen by the seed; all of them if it is 0. A mutant is the code of a
 /// form that differs in one word of its name, or the op's own code with two operands, or an operand's lanes,
 /// swapped.
-std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Arch arch,
+std::deque<Mutant> make_mutants(std::span<const Op* const> ops, const Catalog& catalog, Target arch,
                                 std::size_t per_op, Seed seed);
 
 }  // namespace intrincheck

@@ -37,12 +37,11 @@ struct Suspect {
   std::optional<Witness> witness;
 };
 
-void search(Suspect& suspect, const Columns& cases, const Context& context, std::optional<Arch> hardware) {
+void search(Suspect& suspect, const Columns& cases, const Context& context, const DeviceInfo& device) {
   if (suspect.witness) return;
   const Program& program = *suspect.job->program;
-  Setting setting = setting_of(*suspect.job);
-  setting.hardware = hardware;
-  const Columns actual = results_of(program_for(suspect.mutant->actual), hardware.has_value())
+  const Setting setting = setting_on(device, setting_of(*suspect.job));
+  const Columns actual = results_of(program_for(suspect.mutant->actual), device.can.runs_machine_code)
                              .evaluate(rows_of(cases), fastest_engine());
   const Tally tally = Judge(program, context.known.for_results(program, setting), false)
                           .judge(rows_of(cases), rows_of(actual), fastest_engine());
@@ -51,7 +50,7 @@ void search(Suspect& suspect, const Columns& cases, const Context& context, std:
 
 }  // namespace
 
-MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const Toolchain& toolchain,
+MutationScore score_mutants(const std::deque<Mutant>& mutants, Target arch, const Toolchain& toolchain,
                             Device& device, Context& context) {
   std::vector<Program> programs;
   programs.reserve(mutants.size());
@@ -89,7 +88,7 @@ MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const 
         Cases(search_entry.first, Seed{static_cast<std::uint64_t>(context.seed) + 1}, search_count / 4)
             .take(search_count);
     parallel_for(search_entry.second.size(),
-                 [&](std::size_t s) { search(*search_entry.second[s], cases, context, device.info().arch); });
+                 [&](std::size_t s) { search(*search_entry.second[s], cases, context, device.info()); });
     progress.advance(1);
   }
   for (const Suspect& suspect : suspects) {

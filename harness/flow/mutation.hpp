@@ -17,7 +17,7 @@ struct MutationScore {
   std::vector<std::string> survivors;
 };
 
-MutationScore score_mutants(const std::deque<Mutant>& mutants, Arch arch, const Toolchain& toolchain,
+MutationScore score_mutants(const std::deque<Mutant>& mutants, Target arch, const Toolchain& toolchain,
                             Device& device, Context& context);
 
 }  // namespace intrincheck

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "harness/emit/cuda_statements.hpp"
 #include "harness/report/findings.hpp"
+#include "harness/support/error.hpp"
 #include "harness/support/parallel.hpp"
+#include "harness/toolchain/flags.hpp"
 
 namespace intrincheck {
 namespace {
@@ -17,10 +21,12 @@ constexpr std::size_t max_llvm_batch = 64;
 }  // namespace
 
 std::string Job::obstacle() const {
-  return program->targets().includes(arch) ? compiler_obstacle() : program->targets().requirement();
+  return program->targets().includes(target) ? compiler_obstacle() : program->targets().requirement();
 }
 
 std::string Job::compiler_obstacle() const {
+  if (const Tool* tool = toolchain->lacking(target.arch))
+    return tool->label() + " has no " + name_of(target.arch);
   for (const Op* op : program->ops()) {
     if (!toolchain->has(*op))
       return (op->path == Path::ir ? "needs LLVM " : "needs CUDA ") + std::string(op->first_release) +
@@ -29,16 +35,13 @@ std::string Job::compiler_obstacle() const {
   return "";
 }
 
-std::string label_for(const Toolchain& toolchain, Arch arch) {
-  const Tool* const llc = toolchain.find(ToolKind::llc);
-  const Target used = llc == nullptr ? Target{arch} : llvm_target(llc->version, {arch});
-  return toolchain.label() + (used.arch == arch ? "" : " (PTX for " + used.name() + ")");
-}
-
-Job& Plan::add_job(const Program& program, const Toolchain& toolchain, Arch arch) {
-  Job& job = jobs.emplace_back(Job{&program, &toolchain, arch, blank_result(program)});
-  job.result.arch = name_of(arch);
-  job.result.toolchain = label_for(toolchain, arch);
+Job& Plan::add_job(const Program& program, const Toolchain& toolchain, Target target) {
+  const FloatFlags flags = float_flags_of(toolchain);
+  const bool is_as_declared = flags == FloatFlags{} && program.op().declared == nullptr;
+  const Program& own = is_as_declared ? program : programs.emplace_back(program.under(flags));
+  Job& job = jobs.emplace_back(Job{&own, &toolchain, target, blank_result(own)});
+  job.result.arch = target.name();
+  job.result.toolchain = toolchain.label(target);
   if (!job.is_supported()) {
     job.result.verdict = Verdict::unsupported;
     job.result.note = job.obstacle();
@@ -54,15 +57,40 @@ std::vector<Result> Plan::results() const {
   return all;
 }
 
-Plan make_plan(std::vector<Program> programs, std::span<const Arch> archs,
+void require_targets(std::span<const Target> targets, std::span<const Toolchain> toolchains) {
+  for (const Target target : targets) {
+    if (target.arch < oldest_arch)
+      throw UserError(
+          fmt::format("{} is older than {}, the first that is tested", target.name(), name_of(oldest_arch)));
+    const auto lacks = [&](const Toolchain& each) { return each.lacking(target.arch) != nullptr; };
+    if (toolchains.empty() || !std::ranges::all_of(toolchains, lacks)) continue;
+    const Tool& tool = *toolchains.front().lacking(target.arch);
+    throw UserError(fmt::format("{} has no {}; its targets are {} to {}, and --cuda chooses another toolkit",
+                                tool.label(), name_of(target.arch), name_of(tool.archs.front()),
+                                name_of(tool.archs.back())));
+  }
+}
+
+std::vector<Target> default_targets_of(std::span<const Toolchain> toolchains) {
+  std::vector<Target> targets = default_targets();
+  std::erase_if(targets, [&](Target target) {
+    return std::ranges::all_of(toolchains,
+                               [&](const Toolchain& each) { return each.lacking(target.arch) != nullptr; });
+  });
+  return targets;
+}
+
+Plan make_plan(std::vector<Program> programs, std::span<const Target> targets,
                std::vector<Toolchain> toolchains) {
+  require_targets(targets, toolchains);
   Plan plan;
   std::ranges::move(programs, std::back_inserter(plan.programs));
   std::ranges::move(toolchains, std::back_inserter(plan.toolchains));
-  for (const Program& program : plan.programs) {
-    for (const Arch arch : archs) {
+  // Jobs add programs of their own.
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    for (const Target target : targets) {
       for (const Toolchain& toolchain : plan.toolchains) {
-        if (toolchain.compiles(program.path())) plan.add_job(program, toolchain, arch);
+        if (toolchain.compiles(plan.programs[p].path())) plan.add_job(plan.programs[p], toolchain, target);
       }
     }
   }
@@ -77,7 +105,7 @@ void make_batches(Plan& plan, bool with_sweeps) {
   std::size_t count = 0;
   for (Job& job : plan.jobs) {
     if (job.done) continue;
-    const Target target{job.arch, job.is_supported() && job.program->targets().specific};
+    const Target target = job.is_supported() ? job.program->targets().compiled_for(job.target) : job.target;
     // Those that need the slow headers go first.
     Batch& group =
         groups[{job.is_likely_rejected ? count + 1 : 0, job.is_supported(), cuda_includes({&job.program, 1}),

@@ -12,7 +12,7 @@ namespace intrincheck {
 struct Job {
   const Program* program = nullptr;
   const Toolchain* toolchain = nullptr;
-  Arch arch{};
+  Target target;
   Result result;
   /// Its result is final.
   bool done = false;
@@ -48,14 +48,18 @@ struct Plan {
   /// Empty until `make_batches`, unless a bundle made the plan.
   std::vector<Batch> batches;
 
-  Job& add_job(const Program& program, const Toolchain& toolchain, Arch arch);
+  Job& add_job(const Program& program, const Toolchain& toolchain, Target target);
   std::vector<Result> results() const;
 };
 
-/// The toolchain's label, and the target that an old llc uses in place of this one.
-std::string label_for(const Toolchain& toolchain, Arch arch);
+/// Throws UserError for a target that none of the toolchains has.
+void require_targets(std::span<const Target> targets, std::span<const Toolchain> toolchains);
 
-Plan make_plan(std::vector<Program> programs, std::span<const Arch> archs, std::vector<Toolchain> toolchains);
+/// The default targets that any of the toolchains has.
+std::vector<Target> default_targets_of(std::span<const Toolchain> toolchains);
+
+Plan make_plan(std::vector<Program> programs, std::span<const Target> targets,
+               std::vector<Toolchain> toolchains);
 
 /// Puts the jobs that are not done into batches, sized to keep every core busy.
 void make_batches(Plan& plan, bool with_sweeps);

@@ -32,7 +32,10 @@ std::string fingerprint_of(const Columns& results) {
 
 /// Looks at the lowest lane, in the cases where the two results differ.
 std::string fusion_of(const Program& program, Rows rows, const Columns& actual) {
-  const Outcome allowed = Expectation(program, program.input_terms()).words().front();
+  // Flags may allow only one of them.
+  const Op& op = program.op().declared != nullptr ? *program.op().declared : program.op();
+  const Outcome allowed =
+      Expectation(program.is_plain() ? plain_program(op) : program, program.input_terms()).words().front();
   const int width = program.results().front().stride();
   const Term got = Term::input(static_cast<int>(rows.columns.size()), width);
   const Term fused = field(allowed.value, 0, width);
@@ -51,9 +54,8 @@ class Runner {
       : device_(device), context_(context), hooks_(hooks), inputs_(context.seed) {}
 
   void run(Plan& plan) {
-    for (Job& job : plan.jobs) {
-      if (!job.done) skip_if_pointless(job);
-    }
+    if (!hooks_.observed) skip_what_proves_nothing(plan, device_.info());
+    skip_what_cannot_run(plan, device_.info());
     if (plan.batches.empty()) make_batches(plan, sweeps_wanted());
     const auto lacks_sweeps = [](const Batch& batch) {
       return !batch.request.with_sweeps && !batch.stored->units.empty() &&
@@ -67,7 +69,11 @@ class Runner {
     }
     {
       Progress progress(context_.progress, "running", std::ranges::count(plan.jobs, false, &Job::done));
-      parallel_for(plan.batches.size(), [&](std::size_t b) { run_batch(plan.batches[b], progress); });
+      load_and_use(device_, plan.batches.size(), [&](std::size_t b) {
+        return [&, b, units = load_batch(plan.batches[b], progress)] {
+          run_batch(plan.batches[b], units, progress);
+        };
+      });
     }
     run_sweeps(sweeps_, device_, context_);
     run_samples(samples_, context_);
@@ -75,46 +81,46 @@ class Runner {
 
  private:
   bool sweeps_wanted() const {
-    return context_.tier == Tier::full && !hooks_.without_sweeps && device_.info().is_hardware();
+    return context_.tier == Tier::full && !hooks_.without_sweeps && device_.info().can.runs_sweeps;
   }
 
-  void skip_if_pointless(Job& job) const {
-    const std::optional<Arch> hardware = device_.info().arch;
-    if (hardware && (job.arch > *hardware || (job.arch != *hardware && job.program->targets().specific))) {
-      job.result.note =
-          fmt::format("this {} GPU cannot run code for {}", name_of(*hardware), name_of(job.arch));
-    } else if (!hardware && job.program->path() == Path::inline_asm && !hooks_.observed &&
-               job.toolchain->find(ToolKind::external) == nullptr) {
-      job.result.note = "proves nothing on the model: the kernel is only the instruction under test";
-    } else {
-      return;
-    }
-    job.done = true;
-  }
+  struct Loaded {
+    std::vector<std::size_t> members;
+    std::shared_ptr<Module> module;
+    std::shared_ptr<Diagnosis> diagnosis;
+  };
 
-  void run_batch(const Batch& batch, Progress& progress) {
+  std::vector<Loaded> load_batch(const Batch& batch, Progress& progress) {
     std::vector<Job*> open;
     std::ranges::copy_if(batch.jobs, std::back_inserter(open),
                          [](const Job* job) { return job != nullptr && !job->done; });
-    if (open.empty()) return;
+    if (open.empty()) return {};
     if (device_.is_lost()) {
       for (Job* job : open) job->result.note = "the GPU was lost before its turn";
-      return;
+      return {};
     }
-    const Compiled compiled = compile_batch(batch, context_);
+    Compiled compiled = compile_batch(batch, context_);
     for (Job* job : open) {
       if (!job->done) continue;
       progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
     }
-    for (const Unit& unit : compiled.units) {
-      const bool is_native = device_.info().arch == batch.request.target.arch && !unit.cubin.empty();
-      const std::shared_ptr<Module> module = device_.load(unit.ptx, is_native ? unit.cubin : "");
-      const auto diagnosis =
-          std::make_shared<Diagnosis>(device_, context_, batch.request, unit.ptx, module, is_native);
+    std::vector<Loaded> units;
+    for (Unit& unit : compiled.units) {
+      const std::shared_ptr<Module> module =
+          load_for(device_, batch.request.target.arch, unit.ptx, unit.cubin);
+      units.push_back(
+          {unit.members, module,
+           std::make_shared<Diagnosis>(device_, context_, batch.request, std::move(unit), module)});
+    }
+    return units;
+  }
+
+  void run_batch(const Batch& batch, const std::vector<Loaded>& units, Progress& progress) {
+    for (const Loaded& unit : units) {
       parallel_for(unit.members.size(), [&](std::size_t position) {
         Job* const job = batch.jobs.at(unit.members[position]);
         if (job == nullptr || job->done) return;
-        run_job(*job, module, diagnosis, position, batch.request.with_sweeps);
+        run_job(*job, unit.module, unit.diagnosis, position, batch.request.with_sweeps);
         progress.advance(1, is_failure(job->result.verdict) ? 1 : 0);
       });
     }
@@ -125,10 +131,10 @@ class Runner {
     const Program& program = *job.program;
     const DeviceInfo& info = device_.info();
     const Setting setting = setting_on(info, setting_of(job));
-    job.result.execution = execution_of(setting);
+    job.result.execution = setting.execution;
 
     // What is unspecified depends on the code as well as on the GPU, and was observed only for single ops.
-    const bool notes_drift = info.arch == observed_arch && job.arch == observed_arch &&
+    const bool notes_drift = info.arch == observed_arch && job.target.arch == observed_arch &&
                              program.is_observed() && job.toolchain->find(ToolKind::external) == nullptr;
     PendingSweep sweep{
         &job,
@@ -141,6 +147,7 @@ class Runner {
       const Columns actual = module->run(position, program, inputs);
       if (hooks_.observed) hooks_.observed(job, inputs, actual);
       job.result.fingerprint = fingerprint_of(actual);
+      job.result.unconfirmed_forms = module->unconfirmed_forms(position);
       if (program.op().reports_fusion) job.result.note = fusion_of(program, inputs, actual);
       const IssueList& issues = sweep.kernel.issues;
       const Judge judge(program, issues, notes_drift);
@@ -151,7 +158,8 @@ class Runner {
       record(job.result, program, issues, tally);
       if (!hooks_.without_diagnosis) name_stage(job.result, sweep, tally);
     });
-    if (ran && !info.is_hardware() && job.result.instructions.size() == 1 && job.result.note.empty()) {
+    if (ran && !info.can.runs_machine_code && job.result.instructions.size() == 1 &&
+        job.result.note.empty()) {
       job.result.note = "one instruction: the model judges the choice of it, and proves nothing about it";
     }
     // The sweep of a bounded op finds its worst error, which matters most when it is over the bound.
@@ -177,17 +185,42 @@ class Runner {
 
 }  // namespace
 
+void skip_what_cannot_run(Plan& plan, const DeviceInfo& device) {
+  for (Job& job : plan.jobs) {
+    if (job.done) continue;
+    for (const Op* op : job.program->ops()) {
+      if (job.result.note.empty()) job.result.note = device.obstacle(*op, job.target);
+    }
+    job.done = !job.result.note.empty();
+  }
+}
+
+void skip_what_proves_nothing(Plan& plan, const DeviceInfo& device) {
+  for (Job& job : plan.jobs) {
+    if (job.done || device.can.runs_machine_code || job.program->path() != Path::inline_asm ||
+        job.toolchain->find(ToolKind::external) != nullptr)
+      continue;
+    job.result.note = "proves nothing on the model: the kernel is only the instruction under test";
+    job.done = true;
+  }
+}
+
 Setting setting_on(const DeviceInfo& device, Setting setting) {
   const ToolKind last = setting.toolchain->stages.back().kind;
-  setting.hardware = device.arch;
-  if (device.is_hardware() &&
-      (device.arch != setting.target || last == ToolKind::driver_jit || last == ToolKind::external))
-    setting.jit = Version::parse(device.cuda).value_or(Version{});
+  setting.hardware = device.arch.value_or(observed_arch);
+  setting.execution =
+      device.execution(setting.target.value(), last != ToolKind::driver_jit && last != ToolKind::external);
+  if (setting.execution == Execution::jit) setting.jit = Version::parse(device.cuda).value_or(Version{});
   return setting;
 }
 
-std::string execution_of(const Setting& setting) {
-  return setting.hardware ? (setting.jit ? "jit" : "native") : "model";
+void describe_device(Environment& environment, const DeviceInfo& device) {
+  environment.disassembler = device.decoder;
+  for (const Arch gpu : device.confirmed_on) environment.confirmed_on.push_back(name_of(gpu));
+  if (!device.arch) return;
+  environment.gpus.push_back({device.name, name_of(*device.arch)});
+  environment.driver = device.driver;
+  environment.driver_cuda = device.cuda;
 }
 
 void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks) {

@@ -16,10 +16,14 @@ struct RunHooks {
   bool without_diagnosis = false;
 };
 
+/// Each settles as not run the jobs that no compiler's output could make the device judge.
+void skip_what_cannot_run(Plan& plan, const DeviceInfo& device);
+void skip_what_proves_nothing(Plan& plan, const DeviceInfo& device);
+
 /// Adds to a job's circumstances the device that runs it.
 Setting setting_on(const DeviceInfo& device, Setting setting);
-/// "native", "jit" or "model".
-std::string execution_of(const Setting& setting);
+
+void describe_device(Environment& environment, const DeviceInfo& device);
 
 /// Runs the jobs that are not done. Their results stay in the plan even if this throws.
 void run_plan(Plan& plan, Device& device, Context& context, const RunHooks& hooks = {});

@@ -11,8 +11,10 @@
 #include "harness/flow/run.hpp"
 #include "harness/report/progress.hpp"
 #include "harness/search/chains.hpp"
+#include "harness/support/hash.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
+#include "harness/toolchain/flags.hpp"
 
 namespace intrincheck {
 namespace {
@@ -26,12 +28,14 @@ constexpr Seed fixed_seed{0};
 class PathSearch {
  public:
   PathSearch(const Screen& screen, std::vector<const Op*> all, std::vector<const Op*> usable,
-             IssueList faulting, Result blank)
+             const Toolchain& toolchain, IssueList faulting, Result blank, bool reduces)
       : screen_(screen),
         all_(std::move(all)),
         vocabulary_(std::move(usable)),
+        toolchain_(toolchain),
         faulting_(std::move(faulting)),
-        result_(std::move(blank)) {}
+        result_(std::move(blank)),
+        reduces_(reduces) {}
 
   Path path() const { return result_.path; }
 
@@ -42,7 +46,8 @@ class PathSearch {
         programs.push_back(std::move(more[i * more.size() / std::min(most, more.size())]));
     };
     const bool is_full = tier == Tier::full;
-    const bool is_packed = screen_.packs(random_chain(all_, fixed_seed, 0));
+    // Inline PTX is compiled many programs to a kernel, and so gets more.
+    const bool is_packed = path() == Path::inline_asm;
     add(all_contexts(all_, fixed_seed), is_full ? SIZE_MAX : 256);
     add(all_with_constants(all_, fixed_seed), is_full ? SIZE_MAX : (is_packed ? 4096 : 256));
     add(all_word_pairs(all_, fixed_seed),
@@ -53,12 +58,15 @@ class PathSearch {
     for (std::size_t i = 0; is_full && is_packed && i < 16384; ++i)
       programs.push_back(random_nest(all_, fixed_seed, i));
 
-    const std::set<const Op*> usable(vocabulary_.ops().begin(), vocabulary_.ops().end());
-    std::erase_if(programs, [&](const Program& program) {
-      return std::ranges::any_of(program.ops(), [&](const Op* op) { return !usable.contains(op); });
-    });
     std::size_t position = 0;
     std::erase_if(programs, [&](const Program&) { return position++ % shard.count != shard.number - 1; });
+    std::erase_if(programs, [&](const Program& program) {
+      return std::ranges::any_of(program.ops(), [&](const Op* op) { return !toolchain_.has(*op); });
+    });
+    const std::set<const Op*> usable(vocabulary_.ops().begin(), vocabulary_.ops().end());
+    result_.chains_left_out = std::erase_if(programs, [&](const Program& program) {
+      return std::ranges::any_of(program.ops(), [&](const Op* op) { return !usable.contains(op); });
+    });
 
     constexpr std::size_t at_once = 32768;
     Progress progress(stream, fmt::format("{} chains", name_of(path())), programs.size());
@@ -71,10 +79,10 @@ class PathSearch {
     }
   }
 
-  /// Tries one module's worth. Any thread may call it.
-  void try_batch(Seed seed, bool in_context) {
+  /// Tries the chains of some modules. Any thread may call it.
+  void try_batch(Seed seed, bool in_context, std::size_t modules) {
     const auto draw = in_context ? random_context : random_chain;
-    const std::size_t size = screen_.batch_size(draw(vocabulary_, seed, 0));
+    const std::size_t size = modules * screen_.batch_size(draw(vocabulary_, seed, 0));
     const std::uint64_t first = drawn_.at(in_context ? 1 : 0).fetch_add(size);
     std::vector<Candidate> candidates;
     candidates.reserve(size);
@@ -86,6 +94,11 @@ class PathSearch {
                                  [&](const KnownIssue* issue) { return issue->names(each.program); });
     });
     try_all(candidates, true);
+  }
+
+  std::uint64_t chains() {
+    const std::scoped_lock lock(mutex_);
+    return right_ + failed_;
   }
 
   /// Reducing from time to time keeps the memory of a long hunt small.
@@ -107,9 +120,13 @@ class PathSearch {
     Result result = result_;
     result.verdict = result.counts.checked > 0 ? Verdict::pass : Verdict::not_run;
     result.chains = right_ + failed_;
+    result.chains_failed = failed_;
     result.note = counted(result.chains, "chain");
     if (failed_ > 0)
       result.note += fmt::format(", of which {} failed and are reported reduced", with_commas(failed_));
+    result.is_output_unjudged = result.chains_not_run > 0;
+    if (result.is_output_unjudged)
+      result.note += fmt::format("; {} could not run: {}", with_commas(result.chains_not_run), obstacle_);
     return result;
   }
 
@@ -120,12 +137,23 @@ class PathSearch {
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (trials[i].failed()) {
         ++failed_;
+        if (!reduces_) continue;
+        std::vector<std::uint32_t> origins;
+        if (!is_one_batch)
+          origins.push_back(static_cast<std::uint32_t>(hash64(candidates[i].program.text()) +
+                                                       static_cast<int>(trials[i].state)));
         fresh_.push_back(
             {{std::move(candidates[i].program), std::move(trials[i].witness), std::move(trials[i].company)},
-             trials[i].state});
+             trials[i].state,
+             1,
+             std::move(origins)});
+      } else if (trials[i].state == Trial::State::not_run) {
+        ++result_.chains_not_run;
+        if (obstacle_.empty()) obstacle_ = trials[i].obstacle;
       } else {
         right_ += trials[i].state == Trial::State::right ? 1 : 0;
         result_.counts += trials[i].counts;
+        result_.unconfirmed_forms.merge(trials[i].unconfirmed_forms);
       }
     }
   }
@@ -134,22 +162,26 @@ class PathSearch {
   /// The tiers draw from all ops, so that their chains depend on neither the tools nor the known issues.
   Vocabulary all_;
   Vocabulary vocabulary_;
+  const Toolchain& toolchain_;
   /// A hunt leaves out their programs: each fault costs a context, and is logged against the GPU.
   IssueList faulting_;
   Result result_;
+  bool reduces_;
   std::array<std::atomic<std::uint64_t>, 2> drawn_{};
   std::mutex mutex_;
   std::uint64_t right_ = 0;
   std::uint64_t failed_ = 0;
+  std::string obstacle_;
   std::vector<Failure> fresh_;
   std::vector<Failure> reduced_;
 };
 
-std::vector<const Op*> chainable_ops(const SearchScope& scope, const Setting& setting) {
+std::vector<const Op*> chainable_ops(const SearchScope& scope, Path path, Target target,
+                                     const DeviceInfo& device) {
   std::vector<const Op*> ops;
   std::ranges::copy_if(scope.ops, std::back_inserter(ops), [&](const Op* op) {
-    return op->path == setting.path && can_chain(*op) && op->targets.includes(*setting.target) &&
-           !(op->targets.specific && setting.hardware && setting.hardware != setting.target);
+    return op->path == path && can_chain(*op) && op->targets.includes(target) &&
+           device.obstacle(*op, target).empty();
   });
   return ops;
 }
@@ -158,7 +190,7 @@ std::vector<const Op*> chainable_ops(const SearchScope& scope, const Setting& se
 std::vector<const Op*> usable_ops(std::vector<const Op*> ops, const Setting& setting,
                                   const KnownIssues& known) {
   std::erase_if(ops, [&](const Op* op) {
-    const Program alone = plain_program(*op);
+    const Program alone = plain_program(*op).under(setting.flags);
     return !setting.toolchain->has(*op) || !known.for_results(alone, setting).empty() ||
            !known.for_diagnostics(alone, setting).empty();
   });
@@ -172,8 +204,8 @@ void reduce_all(std::deque<PathSearch>& searches, std::FILE* progress) {
 }
 
 /// Most batches are packed ones, where there are any: they are several times as fast.
-void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Device& device,
-          const Context& context) {
+void hunt(std::deque<PathSearch>& searches, Clock::duration duration, std::uint64_t most_chains,
+          const Device& device, const Context& context) {
   std::vector<std::pair<PathSearch*, bool>> turns;
   for (PathSearch& each : searches) {
     turns.emplace_back(&each, true);
@@ -182,19 +214,30 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
   const auto seconds_in = [](Clock::duration time) {
     return std::chrono::ceil<std::chrono::seconds>(time).count();
   };
-  Progress progress(context.progress, "seconds of hunting", seconds_in(duration));
+  const bool is_counted = most_chains != UINT64_MAX;
+  Progress progress(context.progress, is_counted ? "chains" : "seconds of hunting",
+                    is_counted ? most_chains : seconds_in(duration));
   std::atomic<std::size_t> turn = 0;
   std::atomic<std::int64_t> shown = 0;
   const auto start = Clock::now();
   const auto end = start + duration;
-  while (Clock::now() < end && !device.is_lost()) {
+  const auto chains = [&] {
+    std::uint64_t sum = 0;
+    for (PathSearch& each : searches) sum += each.chains();
+    return std::min(sum, most_chains);
+  };
+  const auto goes_on = [&] { return Clock::now() < end && chains() < most_chains && !device.is_lost(); };
+  while (goes_on()) {
     parallel_for(thread_count(), [&](std::size_t) {
-      while (Clock::now() < end && !device.is_lost() &&
-             std::ranges::none_of(searches, &PathSearch::has_backlog)) {
+      while (goes_on() && std::ranges::none_of(searches, &PathSearch::has_backlog)) {
         // The stride, a prime, spreads each kind of turn over the cycle.
         const auto [search, in_context] = turns[(101 * turn++) % turns.size()];
-        search->try_batch(context.seed, in_context);
-        const std::int64_t now = seconds_in(std::min(Clock::now(), end) - start);
+        // A module takes up to a second.
+        const std::int64_t most_modules = device.info().can.loads_together ? 8 : 1;
+        search->try_batch(context.seed, in_context,
+                          std::clamp<std::int64_t>(seconds_in(end - Clock::now()) / 2, 1, most_modules));
+        const std::int64_t now = is_counted ? static_cast<std::int64_t>(chains())
+                                            : seconds_in(std::min(Clock::now(), end) - start);
         progress.advance(std::max<std::int64_t>(now - shown.exchange(now), 0));
       }
     });
@@ -203,35 +246,49 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, const Devi
 }
 
 /// Adds a result for each path, and returns what failed.
-std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const SearchScope& scope,
+std::vector<Sighting> search_with(const Toolchain& toolchain, Target target, const SearchScope& scope,
                                   Device& device, const Context& context, std::vector<Result>& results) {
   const DeviceInfo& info = device.info();
   // A hunt's modules never come again.
   BuildSettings settings = context.build;
   if (scope.duration) settings.cache = {};
-  const Screen screen(device, toolchain, arch, settings);
-  const std::string label = label_for(toolchain, arch);
+  const Screen screen(device, toolchain, target, settings);
+  const std::string label = toolchain.label(target);
   const std::string name(chains_family);
+  const auto setting_for = [&](Path path) {
+    return setting_on(
+        info,
+        {.path = path, .target = target.arch, .toolchain = &toolchain, .flags = float_flags_of(toolchain)});
+  };
   std::deque<PathSearch> searches;
   for (const Path path : all_paths()) {
-    // On the model, inline PTX would only be compared with itself.
-    if (!toolchain.compiles(path) || (path == Path::inline_asm && !info.is_hardware())) continue;
-    const Setting setting = setting_on(info, {.path = path, .target = arch, .toolchain = &toolchain});
-    const std::vector<const Op*> all = chainable_ops(scope, setting);
+    if (!toolchain.compiles(path) || std::ranges::count(scope.ops, path, &Op::path) == 0) continue;
+    Result blank{
+        .op = name, .program = name, .family = name, .path = path, .arch = target.name(), .toolchain = label};
+    const Setting setting = setting_for(path);
+    const std::vector<const Op*> all = chainable_ops(scope, path, target, info);
     std::vector<const Op*> usable = usable_ops(all, setting, context.known);
-    if (usable.empty()) continue;
-    searches.emplace_back(screen, all, std::move(usable), context.known.of_faults(setting),
-                          Result{.op = name,
-                                 .program = name,
-                                 .family = name,
-                                 .path = path,
-                                 .arch = name_of(arch),
-                                 .toolchain = label,
-                                 .execution = execution_of(setting)});
+    if (toolchain.lacking(target.arch) != nullptr) {
+      blank.verdict = Verdict::unsupported;
+      blank.note = toolchain.lacking(target.arch)->label() + " has no " + name_of(target.arch);
+    } else if (!info.obstacle(target).empty()) {
+      blank.note = info.obstacle(target);
+    } else if (path == Path::inline_asm && !info.can.runs_machine_code) {
+      blank.note = "proves nothing on the model: inline PTX would be compared with itself";
+    } else if (usable.empty()) {
+      blank.note = "none of these ops can be chained";
+    } else {
+      blank.execution = setting.execution;
+      searches.emplace_back(screen, all, std::move(usable), toolchain, context.known.of_faults(setting),
+                            blank, scope.reduces);
+      continue;
+    }
+    results.push_back(std::move(blank));
   }
   if (scope.duration && !searches.empty())
-    hunt(searches, Clock::duration(*scope.duration) / std::ssize(scope.archs) / std::ssize(scope.toolchains),
-         device, context);
+    hunt(searches,
+         Clock::duration(*scope.duration) / std::ssize(scope.targets) / std::ssize(scope.toolchains),
+         scope.most_chains, device, context);
   for (PathSearch& each : searches) {
     if (!scope.duration) each.try_tier(context.tier, scope.shard, context.progress);
   }
@@ -240,9 +297,8 @@ std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const S
   for (PathSearch& each : searches) {
     for (Failure& failure : each.take_failures()) sightings.push_back({std::move(failure), label});
     results.push_back(each.result());
-    const Setting setting = setting_on(info, {.path = each.path(), .target = arch, .toolchain = &toolchain});
     for (const Crowd& crowd : each.take_crowds())
-      results.push_back(report_crowd(crowd, each.result(), setting, context.known));
+      results.push_back(report_crowd(crowd, each.result(), setting_for(each.path()), context.known));
   }
   return sightings;
 }
@@ -251,8 +307,8 @@ std::vector<Sighting> search_with(const Toolchain& toolchain, Arch arch, const S
 
 std::vector<Result> search(const SearchScope& scope, Device& device, Context& context) {
   std::vector<Result> results;
-  for (const Arch arch : scope.archs) {
-    if (arch > device.info().arch.value_or(arch)) continue;
+  require_targets(scope.targets, scope.toolchains);
+  for (const Target arch : scope.targets) {
     std::vector<Sighting> sightings;
     for (const Toolchain& toolchain : scope.toolchains)
       std::ranges::move(search_with(toolchain, arch, scope, device, context, results),

@@ -41,7 +41,7 @@ void compare_with_earlier(Job& job, const SweepTally& found, const DeviceInfo& d
   const LedgerKey key{
       hash64(fmt::format("earlier {} {} {} {} {} {} {}", program.name(), name_of(program.path()),
                          job.result.arch, name_of(device.arch.value()), job.result.toolchain,
-                         job.result.execution, cases_fingerprint(program, SweepLayout(program))))};
+                         name_of(job.result.execution), cases_fingerprint(program, SweepLayout(program))))};
   const std::optional<Sums> earlier = ledger.find(key);
   if (!earlier && !found.vouched) return;
   ledger.note_observed(key);
@@ -80,6 +80,10 @@ void name_stage(Result& result, const PendingSweep& loaded, const Tally& tally) 
     if (finding.known.empty() && !finding.actual.bits.empty())
       std::tie(finding.stage, finding.evidence) = std::tie(blame.stage, blame.evidence);
   }
+  const auto first = std::ranges::find_if(
+      result.findings, [](const Finding& each) { return each.known.empty() && !each.actual.bits.empty(); });
+  if (first != result.findings.end())
+    std::tie(first->sass, first->unoptimised_sass) = std::tie(blame.sass, blame.unoptimised_sass);
 }
 
 bool attempt(Job& job, const Context& context, const std::function<void()>& action) {
@@ -89,10 +93,12 @@ bool attempt(Job& job, const Context& context, const std::function<void()>& acti
   } catch (const KernelFault& fault) {
     record_problem(
         job.result, *job.program, context.known.for_diagnostics(*job.program, setting_of(job)), Verdict::fail,
-        job.result.execution == "model" ? maker_of_ptx(*job.toolchain) : Stage::undetermined, fault.what());
+        job.result.execution == Execution::model ? maker_of_ptx(*job.toolchain) : Stage::undetermined,
+        fault.what());
   } catch (const CannotRun& reason) {
     if (!is_failure(job.result.verdict)) job.result.verdict = Verdict::not_run;
     job.result.note = reason.what();
+    job.result.is_output_unjudged = true;
   }
   return false;
 }

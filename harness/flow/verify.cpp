@@ -136,7 +136,7 @@ class Reader {
 Result judge_group(const Group& group, const Context& context, std::optional<Arch> arch) {
   const Program& program = group.program;
   Result result = blank_result(program);
-  result.execution = "recorded";
+  result.execution = Execution::recorded;
   if (arch) result.arch = name_of(*arch);
   const IssueList issues =
       arch ? context.known.for_results(program, {program.path(), arch, arch}) : IssueList{};
@@ -145,7 +145,9 @@ Result judge_group(const Group& group, const Context& context, std::optional<Arc
                           .judge(rows_of(group.inputs), rows_of(group.actual), fastest_engine());
   record(result, program, issues, tally);
   for (const Witness& witness : tally.wrong) {
-    const auto finding = std::ranges::find(result.findings, finding_for(program, witness));
+    Finding expected = finding_for(program, witness);
+    expected.fingerprint = tally.fingerprint;
+    const auto finding = std::ranges::find(result.findings, expected);
     if (finding != result.findings.end())
       finding->message = fmt::format("line {}{}{}", group.lines[witness.index],
                                      finding->message.empty() ? "" : ": ", finding->message);

@@ -94,6 +94,7 @@ Assessment BoundJudge::measure(const Witness& witness) const {
 std::string BoundJudge::fingerprint() const {
   std::string text = fmt::format("{} {} {} {}", step_sources::assessment, approximation_.summary,
                                  approximation_.ftz, name_of(result_));
+  if (approximation_.may_keep_subnormals) text += " or kept";
   for (const Function function : approximation_.functions)
     text += fmt::format(" {}", static_cast<int>(function));
   // The bound is code, which only its values can show.

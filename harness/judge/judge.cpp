@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "generators/random.hpp"
+
 namespace intrincheck {
 namespace {
 
@@ -61,6 +63,14 @@ Witness witness_at(const Rows& inputs, const Rows& actual, std::size_t row) {
   return witness;
 }
 
+Bits hash_at(const Rows& inputs, const Rows& actual, std::size_t row) {
+  Bits hash = 0;
+  for (const Rows* rows : {&inputs, &actual}) {
+    for (const auto column : rows->columns) hash = Random(Seed{hash}, column[row]).bits();
+  }
+  return hash;
+}
+
 void keep_first(std::optional<Witness>& kept, const std::optional<Witness>& other) {
   if (other && (!kept || other->index < kept->index)) kept = other;
 }
@@ -78,6 +88,7 @@ Counts& Counts::operator+=(const Counts& other) {
 
 Tally& Tally::operator+=(const Tally& other) {
   counts += other.counts;
+  fingerprint += other.fingerprint;
   wrong.insert(wrong.end(), other.wrong.begin(), other.wrong.end());
   std::ranges::stable_sort(wrong, {}, &Witness::index);
   wrong.resize(std::min(wrong.size(), witness_limit));
@@ -86,6 +97,7 @@ Tally& Tally::operator+=(const Tally& other) {
   issues.resize(std::max(issues.size(), other.issues.size()));
   for (std::size_t i = 0; i < other.issues.size(); ++i) {
     issues[i].cases += other.issues[i].cases;
+    issues[i].fingerprint += other.issues[i].fingerprint;
     issues[i].spared += other.issues[i].spared;
     keep_first(issues[i].witness, other.issues[i].witness);
   }
@@ -95,7 +107,8 @@ Tally& Tally::operator+=(const Tally& other) {
 Expectation::Expectation(const Program& program, Terms inputs)
     : types_(program.result_words()),
       inputs_(std::move(inputs)),
-      words_(program.in_words(outcomes_of(program.root(), inputs_))) {}
+      words_(program.in_words(outcomes_of(program.root(), inputs_))),
+      interval_(program.interval(inputs_)) {}
 
 Terms Expectation::observed() const {
   Terms values;
@@ -104,7 +117,10 @@ Terms Expectation::observed() const {
 }
 
 Term Expectation::allows(const Terms& words) const {
-  Term allowed = 1;
+  const Format format = types_.front().format;
+  Term allowed = interval_ ? (words_.front().open != types_.front().mask()) |
+                                 intrincheck::allows(format, *interval_, words.front())
+                           : 1;
   for (std::size_t w = 0; w < words_.size(); ++w)
     allowed = allowed & intrincheck::allows(types_[w], words_[w], words.at(w));
   return allowed;
@@ -121,7 +137,7 @@ Term Expectation::is_observed(const Terms& words) const {
 }
 
 Term Expectation::is_unspecified() const {
-  Term open = 1;
+  Term open = interval_ ? allows_anything(types_.front().format, *interval_) : 1;
   for (std::size_t w = 0; w < words_.size(); ++w) open = open & (words_[w].open == types_[w].mask());
   return open;
 }
@@ -157,10 +173,12 @@ Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const 
     if (status == drifted) {
       if (tally.counts.drifted++ == 0) tally.drift = confirmed(row);
     } else if (status == wrong) {
+      tally.fingerprint += hash_at(inputs, actual, row);
       if (tally.counts.mismatched++ < Tally::witness_limit) tally.wrong.push_back(confirmed(row));
     } else {
       ++tally.counts.known;
       Tally::OfIssue& issue = tally.issues[status - first_issue];
+      issue.fingerprint += hash_at(inputs, actual, row);
       if (issue.cases++ == 0) issue.witness = confirmed(row);
     }
   }

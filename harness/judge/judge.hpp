@@ -30,10 +30,13 @@ struct Tally {
     /// Cases that the issue says go wrong, and that did not.
     std::uint64_t spared = 0;
     std::optional<Witness> witness;
+    Bits fingerprint = 0;
   };
 
   Counts counts;
   std::vector<Witness> wrong;
+  /// The sum of a hash of each wrong case, with its inputs and results.
+  Bits fingerprint = 0;
   std::optional<Witness> drift;
   /// In the order of the judge's issues.
   std::vector<OfIssue> issues;
@@ -57,11 +60,13 @@ class Expectation {
   Term is_unspecified() const;
   const Outcomes& words() const { return words_; }
   const Terms& inputs() const { return inputs_; }
+  const std::optional<Interval>& interval() const { return interval_; }
 
  private:
   std::vector<Type> types_;
   Terms inputs_;
   Outcomes words_;
+  std::optional<Interval> interval_;
 };
 
 class Judge {

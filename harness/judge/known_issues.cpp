@@ -76,19 +76,23 @@ std::optional<Stage> parse_stage(std::string_view name) {
 }
 
 bool KnownIssue::names(const Program& program) const {
-  const std::string name = program.name();
-  return std::ranges::any_of(
-      programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
+  const auto matches = [&](const std::string& name) {
+    return std::ranges::any_of(
+        programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
+  };
+  // Under some flags an op is another, with that one's defects.
+  const Op* const other = program.op().stands_for;
+  return matches(program.name()) || (other != nullptr && program.is_plain() && matches(other->id));
 }
 
 bool KnownIssue::applies_in(const Setting& setting) const {
-  // A wrong result from these stages needs a GPU; the model runs the PTX as it stands.
-  const bool needs_gpu =
-      stage == Stage::hardware || stage == Stage::driver_jit || (stage == Stage::ptxas && diagnostic.empty());
-  if (needs_gpu && !setting.hardware) return false;
+  const bool needs_machine_code = stage == Stage::driver_jit || (stage == Stage::ptxas && diagnostic.empty());
+  if ((needs_machine_code || stage == Stage::hardware) && !setting.hardware) return false;
+  if (needs_machine_code && setting.execution == Execution::model) return false;
   if (!allows(paths, std::optional(setting.path)) ||
       !allows(archs, stage == Stage::hardware ? setting.hardware : setting.target))
     return false;
+  if (!std::ranges::all_of(flags, [&](bool FloatFlags::* flag) { return setting.flags.*flag; })) return false;
   const auto version = version_at(stage, setting);
   return version && (!first_version || version->compare(*first_version) >= 0) &&
          (!last_version || version->compare(*last_version) <= 0);
@@ -132,7 +136,8 @@ IssueList KnownIssues::matching(const Program& program, const Setting& setting, 
 IssueList KnownIssues::of_faults(const Setting& setting) const {
   IssueList found;
   for (const KnownIssue& issue : issues_) {
-    if (setting.hardware && contains(issue.diagnostic, "CUDA_ERROR_") && issue.applies_in(setting))
+    if (is_on_gpu(setting.execution) && contains(issue.diagnostic, "CUDA_ERROR_") &&
+        issue.applies_in(setting))
       found.push_back(&issue);
   }
   return found;

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "harness/device/execution.hpp"
 #include "harness/op/program.hpp"
 #include "harness/toolchain/toolchain.hpp"
 
@@ -19,12 +20,14 @@ struct Setting {
   Path path = Path::inline_asm;
   /// What the code was compiled for.
   std::optional<Arch> target;
-  /// The GPU that ran it. Empty where none did.
+  /// The GPU that ran it, or whose units a CPU device imitates. Empty where it did not run.
   std::optional<Arch> hardware;
   /// Null where the tools are not known, as for recorded results.
   const Toolchain* toolchain = nullptr;
   /// The release of the driver's JIT, if that made the machine code.
   std::optional<Version> jit;
+  FloatFlags flags;
+  Execution execution = Execution::none;
 };
 
 struct KnownIssue {
@@ -37,6 +40,8 @@ struct KnownIssue {
   /// Empty lists stand for all.
   std::vector<Path> paths;
   std::vector<Arch> archs;
+  /// The floating-point flags that must be on.
+  std::vector<bool FloatFlags::*> flags;
   std::optional<Version> first_version;
   std::optional<Version> last_version;
   /// Whether it shows only at times, by what ran before or what shares its kernel.
@@ -83,7 +88,7 @@ class KnownIssues {
   IssueList for_results(const Program& program, const Setting& setting) const;
   /// The entries about other failures that cover a program.
   IssueList for_diagnostics(const Program& program, const Setting& setting) const;
-  /// The entries about kernels that the driver ends with an error.
+  /// The entries about kernels that a GPU's driver ends with an error.
   IssueList of_faults(const Setting& setting) const;
 
  private:

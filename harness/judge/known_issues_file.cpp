@@ -17,10 +17,11 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 /// An entry's own keys, and then those that it shares with each of its [[issue.also]].
-constexpr std::array<std::string_view, 16> keys{
-    "id",       "summary", "evidence", "stage",       "versions", "archs",      "unstable",  "also",
-    "programs", "paths",   "when",     "operands_of", "gives",    "wrong_bits", "max_error", "diagnostic"};
-constexpr std::size_t own_keys = 8;
+constexpr std::array<std::string_view, 17> keys{
+    "id",          "summary",  "evidence",   "stage",     "versions",  "archs",
+    "flags",       "unstable", "also",       "programs",  "paths",     "when",
+    "operands_of", "gives",    "wrong_bits", "max_error", "diagnostic"};
+constexpr std::size_t own_keys = 9;
 
 class Entry {
  public:
@@ -34,6 +35,10 @@ class Entry {
     if (!stage) throw UserError("stage must be front-end, llvm, ptxas, driver-jit, hardware or undetermined");
     common.stage = *stage;
     for (const std::string& arch : list("archs")) common.archs.push_back(parse_arch(arch));
+    for (const std::string& flag : list("flags")) {
+      if (flag != "ftz" && flag != "fast-functions") throw UserError("flags may hold ftz and fast-functions");
+      common.flags.push_back(flag == "ftz" ? &FloatFlags::ftz : &FloatFlags::fast_functions);
+    }
     read_versions(common);
     if (table_.contains("unstable") && !table_["unstable"].is_boolean())
       throw UserError("unstable must be true or false, without quotes");
@@ -141,7 +146,38 @@ class Entry {
   const Catalog& catalog_;
 };
 
+/// Removes a string, with its quotes, from the start of the text.
+void skip_string(std::string_view& text) {
+  const char quote = text.front();
+  const std::string mark(text.starts_with(std::string(3, quote)) ? 3 : 1, quote);
+  text.remove_prefix(mark.size());
+  while (!text.empty() && !text.starts_with(mark))
+    text.remove_prefix(quote == '"' && text.front() == '\\' && text.size() > 1 ? 2 : 1);
+  // Up to two more quotes may stand before the three that end a string.
+  text.remove_prefix(std::min(mark.size() == 1 ? 1 : text.find_first_not_of(quote), text.size()));
+}
+
+/// toml++ limits how deep brackets nest but not dotted keys, and follows both by recursion.
+void refuse_deep_keys(std::string_view text, std::string_view origin) {
+  constexpr int part_limit = 16;
+  const std::string_view whole = text;
+  for (int parts = 1; !text.empty();) {
+    const char next = text.front();
+    if (next == '"' || next == '\'') {
+      skip_string(text);
+      continue;
+    }
+    text.remove_prefix(next == '#' ? std::min(text.find('\n'), text.size()) : 1);
+    parts = next == '.' ? parts + 1 : (next == '\n' || next == '=' || next == ',' ? 1 : parts);
+    if (parts > part_limit) {
+      throw UserError(fmt::format("{}, line {}: a key has more parts than the limit of {}", printable(origin),
+                                  std::count(whole.begin(), text.begin(), '\n') + 1, part_limit));
+    }
+  }
+}
+
 toml::table parse_toml(std::string_view text, std::string_view origin) {
+  refuse_deep_keys(text, origin);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

@@ -52,6 +52,15 @@ bool is_glue(const Op& op, const std::string& opcode) {
          (gives_truth || std::ranges::any_of(op.operands, is_truth));
 }
 
+/// Whether an opcode matches with any of these modifiers left out.
+bool matches_without(const std::string& glob, const std::string& opcode,
+                     std::span<const std::string_view> modifiers) {
+  if (modifiers.empty()) return glob_matches(glob, opcode);
+  return matches_without(glob, opcode, modifiers.subspan(1)) ||
+         matches_without(glob, replace_all(opcode, std::string(modifiers.front()) + ".", "."),
+                         modifiers.subspan(1));
+}
+
 std::string route_problem(const Op& op, const std::vector<const Instruction*>& path) {
   if (op.path == Path::inline_asm) {
     const bool intact = std::ranges::any_of(
@@ -83,16 +92,19 @@ SelectionCheck check_selection(const Op& op, Arch arch, const ptx::Function& ker
   const Selection& wanted = op.selection;
   if (wanted.instruction.empty()) return check;
 
-  const auto is_wanted = [&](const std::string& opcode) { return glob_matches(wanted.instruction, opcode); };
+  const auto matches = [&](const std::string& glob, const std::string& opcode) {
+    return matches_without(glob, opcode, wanted.optional_modifiers);
+  };
+  const auto is_wanted = [&](const std::string& opcode) { return matches(wanted.instruction, opcode); };
   const auto is_expected = [&](const std::string& opcode) {
     return is_wanted(opcode) || is_glue(op, opcode) ||
            std::ranges::any_of(wanted.helpers,
-                               [&](const std::string& glob) { return glob_matches(glob, opcode); });
+                               [&](const std::string& glob) { return matches(glob, opcode); });
   };
   const bool is_native = std::ranges::any_of(check.instructions, is_wanted) &&
                          std::ranges::all_of(check.instructions, is_expected);
   check.lowering = is_native ? Lowering::native : Lowering::emulated;
-  if (check.problem.empty() && !is_native && arch >= wanted.since) {
+  if (check.problem.empty() && !is_native && arch >= wanted.since && arch != wanted.except) {
     check.problem = fmt::format(
         "expected {} and no emulation, but the PTX has {}", wanted.instruction,
         check.instructions.empty() ? "no arithmetic" : fmt::to_string(fmt::join(check.instructions, ", ")));

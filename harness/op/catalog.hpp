@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "harness/op/op.hpp"
 
@@ -17,8 +18,12 @@ class Catalog {
 
   const std::deque<Op>& ops() const { return ops_; }
 
+  /// For a rule that cuts across families: each op, to change anything but its id.
+  std::deque<Op>& ops_to_amend() { return ops_; }
+
   /// The op with this id, or null.
   const Op* find(Path path, std::string_view id) const;
+  Op* find(Path path, std::string_view id) { return const_cast<Op*>(std::as_const(*this).find(path, id)); }
 
   /// The one op that a user means by a name: an id, a CUDA name or a report name. The number of operands
   /// picks between forms that are spelled alike. Throws UserError if there is none, or several that differ.

@@ -67,6 +67,20 @@ Rounding Form::rounding() const {
               nearest_even);
 }
 
+std::optional<Update> Form::update() const {
+  using enum Update;
+  return pick<std::optional<Update>>({{"add", add},
+                                      {"sub", subtract},
+                                      {"min", minimum},
+                                      {"max", maximum},
+                                      {"inc", increment},
+                                      {"dec", decrement},
+                                      {"and", bit_and},
+                                      {"or", bit_or},
+                                      {"xor", bit_xor},
+                                      {"exch", exchange}});
+}
+
 std::vector<Form> expand(std::string_view patterns) {
   std::vector<Form> forms;
   for (const std::string_view pattern : split(patterns, " ")) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "reference/ops/warp.hpp"
 #include "reference/step.hpp"
 
 namespace intrincheck {
@@ -31,6 +33,9 @@ class Form {
   Type type(std::size_t position = 0) const;
   /// The rounding that a word names in PTX or CUDA; to nearest even if none does.
   Rounding rounding() const;
+
+  /// The operation that a word of an atomic or a reduction names.
+  std::optional<Update> update() const;
 
   /// The value for the first of these words that the name has.
   template <class T>

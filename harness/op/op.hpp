@@ -7,6 +7,7 @@
 
 #include "generators/spec.hpp"
 #include "harness/op/arch.hpp"
+#include "harness/op/float_flags.hpp"
 #include "reference/approximation.hpp"
 #include "reference/outcome.hpp"
 
@@ -29,12 +30,19 @@ struct Selection {
   /// Empty where the op is library code with no one instruction behind it.
   std::string instruction;
   /// The first architecture that has the instruction. Before it, the op is emulated.
-  Arch since = sm(75);
+  Arch since = oldest_arch;
+  /// A later one on which the header chooses to emulate it too.
+  std::optional<Arch> except;
   /// Globs for the other arithmetic that may stand beside it. Anything else counts as emulation.
   std::vector<std::string> helpers;
   /// A glob for the SASS opcode that the instruction must become, where that is checked.
   std::string machine;
+  /// Modifiers that the compiler's flags may add to any instruction.
+  std::vector<std::string_view> optional_modifiers;
 };
+
+/// What -ftz=true does to an op with f32 operands or results.
+enum class Flushing : std::uint8_t { optional, always, never };
 
 /// How often an op is drawn for a chain.
 enum class Chaining : std::uint8_t {
@@ -60,6 +68,16 @@ struct Op {
   Meaning traced;
   /// For an op with an error bound. It judges whatever the meaning leaves open.
   std::shared_ptr<const Approximation> approximation;
+  /// For one floating-point result: bounds on what the meaning leaves open.
+  std::function<Interval(const Terms&)> interval;
+  /// Changes a copy of the op to the contract that some flags document, where `under` does not know it.
+  std::function<void(Op&, const FloatFlags&)> adapt;
+  Flushing flushing = Flushing::optional;
+  /// Its meaning with subnormals flushed, if that is more than flushing its operands and results.
+  Meaning flushed_meaning;
+  /// In such a copy: the op as declared, and the one whose contract it has taken, if any.
+  const Op* declared = nullptr;
+  const Op* stands_for = nullptr;
   /// The meaning's choices among the allowed results are those that sm_90 makes.
   bool is_observed = true;
   Shape shape = Shape::plain;
@@ -78,6 +96,8 @@ struct Op {
   std::string declaration;
   std::string_view attributes;
   Targets targets;
+  /// For earlier targets, ptxas makes an instruction that nvdisasm leaves out of its listing.
+  Arch decodable_from = oldest_arch;
   /// The first release that has it: of LLVM on the ir path, and of CUDA on the others.
   std::string_view first_release;
   Selection selection;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/op/contract.hpp"
 #include "harness/support/error.hpp"
 
 namespace intrincheck {
@@ -116,6 +117,29 @@ Program::Program(Expression root, Surroundings surroundings)
                     surroundings_.suffix());
 }
 
+Program Program::under(const FloatFlags& flags) const {
+  const bool is_default = flags == FloatFlags{} || !heeds_flags(op());
+  if (is_default && op().declared == nullptr) return *this;
+  Program copy = *this;
+  const auto adapted = std::make_shared<std::deque<Op>>();
+  const auto rebind = [&](const auto& self, Expression& expression) -> void {
+    if (!expression.is_call()) return;
+    const Op* const declared = expression.op->declared != nullptr ? expression.op->declared : expression.op;
+    const auto made = std::ranges::find(*adapted, declared, &Op::declared);
+    if (is_default) {
+      expression.op = declared;
+    } else {
+      expression.op = made != adapted->end()
+                          ? &*made
+                          : &adapted->emplace_back(intrincheck::under(*declared, flags, is_plain()));
+    }
+    for (Expression& argument : expression.arguments) self(self, argument);
+  };
+  rebind(rebind, copy.root_);
+  copy.adapted_ = adapted;
+  return copy;
+}
+
 std::vector<const Op*> Program::ops() const {
   std::vector<const Op*> ops;
   collect_ops(root_, ops);
@@ -126,7 +150,7 @@ Targets Program::targets() const {
   Targets common;
   for (const Op* each : ops()) {
     common = {std::max(common.first, each->targets.first), std::min(common.last, each->targets.last),
-              common.specific || each->targets.specific};
+              std::max(common.features, each->targets.features)};
   }
   return common;
 }
@@ -143,6 +167,11 @@ std::string Program::name() const { return is_plain() && op().immediate < 0 ? op
 
 const Approximation* Program::approximation() const {
   return op().approximation && root_ == plain_program(op()).root() ? op().approximation.get() : nullptr;
+}
+
+std::optional<Interval> Program::interval(const Terms& inputs) const {
+  return op().interval && root_ == plain_program(op()).root() ? std::optional(op().interval(inputs))
+                                                              : std::nullopt;
 }
 
 bool Program::has_sweep() const {

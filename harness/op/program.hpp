@@ -46,6 +46,9 @@ class Program {
   /// inputs are not a, b, c and so on without a gap.
   explicit Program(Expression root, Surroundings surroundings = {});
 
+  /// The same program with the contracts that a compiler's flags document.
+  Program under(const FloatFlags& flags) const;
+
   const Expression& root() const { return root_; }
   Surroundings surroundings() const { return surroundings_; }
   /// The last op, whose results are the program's.
@@ -69,6 +72,9 @@ class Program {
   std::string text() const { return text_of(root_) + surroundings_.suffix(); }
   /// The bound that judges it, or null. A bounded op is judged only on inputs of its own.
   const Approximation* approximation() const;
+  /// The bounds on its result, under the same condition.
+  std::optional<Interval> interval(const Terms& inputs) const;
+
   /// Whether the full tier sweeps it. Others that are plain get more seeded cases, except on the ir path.
   bool has_sweep() const;
   InputSpec spec() const;
@@ -85,6 +91,8 @@ class Program {
   Expression root_;
   Surroundings surroundings_;
   std::vector<Type> inputs_;
+  /// The ops that `under` made.
+  std::shared_ptr<const std::deque<Op>> adapted_;
 };
 
 /// The program that a name stands for: an op, or an expression with its surroundings. The number of operands

@@ -31,7 +31,7 @@ class Draft {
   /// The first release of CUDA, or on the ir path of LLVM, that has it.
   Draft&& released_in(std::string_view release);
   /// The instruction that the PTX must hold, from this architecture on.
-  Draft&& selects(std::string_view instruction, int since_sm = 75);
+  Draft&& selects(std::string_view instruction, int since_sm = 70);
   /// For a twin whose header uses the instruction only from a later architecture than the first that has it.
   Draft&& native_from(int sm_number);
   /// A glob for the SASS opcode that it must become.

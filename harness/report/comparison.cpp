@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/report/faults.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -15,11 +16,7 @@ namespace {
 bool is_judged(const Result& result) {
   return result.verdict != Verdict::unsupported && result.verdict != Verdict::not_run;
 }
-bool is_wrong(const Result& result) { return is_failure(result.verdict) || result.verdict == Verdict::known; }
-bool is_found_by_search(const Result& result) {
-  return result.family == chains_family && result.program != chains_family;
-}
-bool ran_on_gpu(const Result& result) { return result.execution == "native" || result.execution == "jit"; }
+bool ran_on_gpu(const Result& result) { return is_on_gpu(result.execution); }
 
 std::string arrow(std::string_view old, std::string_view now) {
   return fmt::format("{} -> {}", old.empty() ? "none" : old, now.empty() ? "none" : now);
@@ -33,44 +30,34 @@ std::string shape_of(const std::string& label) {
   return toolchain.label();
 }
 
-/// Whether a known defect has only outlived the releases of its entry.
-bool is_same_fault(const Result& old, const Result& now, bool same_cases) {
-  const auto is_same_message = [&](const Finding& each) {
-    return each.actual.bits.empty() && !each.message.empty() &&
-           std::ranges::count(old.findings, each.message, &Finding::message) > 0;
-  };
-  if (now.counts.mismatched == 0)
-    return !now.findings.empty() && std::ranges::all_of(now.findings, is_same_message);
-  return same_cases && now.counts.known == 0 && !old.fingerprint.empty() &&
-         old.fingerprint == now.fingerprint && (now.digest.empty() || now.digest == old.digest);
+/// Results are paired by the same toolchain, then by the same tools and flags, and then in order.
+const std::array<std::string (*)(const std::string&), 3> toolchain_views{
+    [](const std::string& label) { return label; }, shape_of,
+    [](const std::string&) { return std::string(); }};
+
+/// What the searches of a report found with the toolchain that is most like a result's.
+SearchFindings findings_like(const Result& result, const std::vector<const Result*>& searched) {
+  SearchFindings findings;
+  for (const auto view : toolchain_views) {
+    bool any = false;
+    for (const Result* each : searched) {
+      if (each->arch != result.arch || each->device != result.device ||
+          view(each->toolchain) != view(result.toolchain))
+        continue;
+      any = true;
+      if (is_found_by_search(*each) && is_wrong(*each)) findings.add(*each);
+    }
+    if (any) break;
+  }
+  return findings;
 }
 
-/// The reduced programs behind a finding of the search.
-std::vector<std::string> outlines_of(const Result& result) {
-  std::vector<std::string> outlines;
-  if (!is_found_by_search(result) || !is_wrong(result) || result.findings.empty()) return outlines;
-  const std::string place = fmt::format(" {} {}", result.arch, result.device);
-  outlines.push_back(outline_of(result.program) + place);
-  for (const std::string& variant : result.findings.front().variants)
-    outlines.push_back(outline_of(variant) + place);
-  return outlines;
-}
-
-std::set<std::string> outlines_in(const Report& report) {
-  std::set<std::string> all;
-  for (const Result& result : report.results)
-    std::ranges::move(outlines_of(result), std::inserter(all, all.end()));
-  return all;
-}
-
-/// A failure that the old result did not have. A new known issue counts: known is not fixed.
-bool has_new_fault(const Result& old, const Result& now, bool same_cases) {
-  if (!is_wrong(old)) return is_wrong(now);
-  if (is_failure(old.verdict) || (is_failure(now.verdict) && is_same_fault(old, now, same_cases)))
-    return false;
-  return is_failure(now.verdict) || std::ranges::any_of(now.findings, [&](const Finding& each) {
-           return std::ranges::count(old.findings, each.known, &Finding::known) == 0;
-         });
+std::vector<const Result*> searched_in(const Report& report) {
+  std::vector<const Result*> searched;
+  for (const Result& result : report.results) {
+    if (result.family == chains_family) searched.push_back(&result);
+  }
+  return searched;
 }
 
 class Comparer {
@@ -78,9 +65,8 @@ class Comparer {
   Comparer(const Report& old, const Report& now) : old_(old), now_(now) {
     found_.environment = differences(old.environment, now.environment);
     found_.is_cut_short = !now.complete;
-    found_.same_cases = old.environment.seed == now.environment.seed &&
-                        old.environment.suite_version == now.environment.suite_version &&
-                        old.environment.command == now.environment.command;
+    found_.same_cases =
+        old.environment.seed == now.environment.seed && old.environment.command == now.environment.command;
   }
 
   Comparison take() {
@@ -88,12 +74,14 @@ class Comparer {
     std::vector<std::pair<Results, Results>*> order;
     for (const Report* report : {&old_, &now_}) {
       for (const Result& result : report->results) {
+        if (is_found_by_search(result)) continue;
         const auto [entry, is_new] = sides.try_emplace(defect_key(result));
         if (is_new) order.push_back(&entry->second);
         (report == &old_ ? entry->second.first : entry->second.second).push_back(&result);
       }
     }
     for (auto* side : order) pair_off(side->first, side->second);
+    compare_searches();
     std::ranges::stable_sort(found_.changes, {}, &Change::kind);
     return std::move(found_);
   }
@@ -101,12 +89,8 @@ class Comparer {
  private:
   using Results = std::vector<const Result*>;
 
-  /// Pairs by the same toolchain, then by the same tools and flags, and then in order.
   void pair_off(Results& olds, Results& nows) {
-    const std::array<std::string (*)(const std::string&), 3> views{
-        [](const std::string& label) { return label; }, shape_of,
-        [](const std::string&) { return std::string(); }};
-    for (const auto view : views) {
+    for (const auto view : toolchain_views) {
       std::erase_if(nows, [&](const Result* now) {
         const auto old = std::ranges::find_if(
             olds, [&](const Result* each) { return view(each->toolchain) == view(now->toolchain); });
@@ -116,31 +100,47 @@ class Comparer {
         return true;
       });
     }
-    for (const Result* old : olds) gone(*old);
+    for (const Result* old : olds) {
+      if (is_judged(*old)) add(Change::Kind::lost_coverage, old, nullptr, "not in the new report");
+    }
     for (const Result* now : nows) {
-      const std::vector<std::string> outlines = outlines_of(*now);
-      const auto is_old = [this](const std::string& each) { return old_outlines_.contains(each); };
-      if (!outlines.empty() && std::ranges::all_of(outlines, is_old)) {
-        found_.still_failing += is_failure(now->verdict) ? 1 : 0;
-      } else if (is_judged(*now)) {
+      if (is_judged(*now))
         add(is_wrong(*now) ? Change::Kind::new_failure : Change::Kind::added, nullptr, now,
             "not in the old report");
-      }
     }
   }
 
-  void gone(const Result& old) {
-    const auto searched_alike = [&](const Result& each) {
-      return each.program == chains_family && each.path == old.path && each.arch == old.arch &&
-             is_judged(each);
-    };
-    const auto remains = [this](const std::string& each) { return new_outlines_.contains(each); };
-    if (!is_found_by_search(old)) {
-      if (is_judged(old)) add(Change::Kind::lost_coverage, &old, nullptr, "not in the new report");
-    } else if (is_wrong(old) && std::ranges::none_of(outlines_of(old), remains) &&
-               std::ranges::any_of(now_.results, searched_alike)) {
-      add(Change::Kind::fixed, &old, nullptr, "the search no longer finds it");
+  /// A search may show one defect by other programs each time, and group them otherwise.
+  void compare_searches() {
+    const Results olds = searched_in(old_);
+    const Results nows = searched_in(now_);
+    for (const Result* now : nows) {
+      if (!is_found_by_search(*now) || !is_wrong(*now)) continue;
+      const std::vector<std::string> unseen = findings_like(*now, olds).unseen_in(*now);
+      if (!unseen.empty()) {
+        add(Change::Kind::new_failure, nullptr, now,
+            fmt::format("not in the old report: {}", fmt::join(unseen, " ")));
+      } else if (is_failure(now->verdict)) {
+        ++found_.still_failing;
+      }
     }
+    for (const Result* old : olds) {
+      const auto searched_alike = [&](const Result* each) {
+        return each->program == chains_family && each->path == old->path && each->arch == old->arch &&
+               is_judged(*each);
+      };
+      if (is_found_by_search(*old) && is_wrong(*old) && std::ranges::any_of(nows, searched_alike) &&
+          !findings_like(*old, nows).overlap(*old))
+        add(Change::Kind::fixed, old, nullptr, "the search no longer finds it");
+    }
+  }
+
+  /// A hunt's count follows the machine's speed, but a tier's chains are fixed.
+  bool lost_chains(const Result& old, const Result& now) const {
+    const bool are_tiers = old_.environment.command == "run" && now_.environment.command == "run";
+    return now.program == chains_family &&
+           (now.chains_not_run > old.chains_not_run ||
+            (are_tiers && now.chains + now.chains_left_out < old.chains + old.chains_left_out));
   }
 
   void compare(const Result& old, const Result& now) {
@@ -149,12 +149,14 @@ class Comparer {
     const auto note = [&](Change::Kind kind, std::string detail) {
       add(kind, &old, &now, std::move(detail));
     };
-    if (has_new_fault(old, now, found_.same_cases)) {
-      note(Change::Kind::new_failure, verdicts);
+    if (std::string way = new_way_of_failing(old, now, found_.same_cases); !way.empty()) {
+      note(Change::Kind::new_failure, std::move(way));
     } else if (is_judged(old) && !is_judged(now)) {
       note(Change::Kind::lost_coverage, verdicts + (now.note.empty() ? "" : ": " + now.note));
     } else if (ran_on_gpu(old) && !ran_on_gpu(now) && !is_wrong(now)) {
       note(Change::Kind::lost_coverage, "it no longer ran on a GPU");
+    } else if (lost_chains(old, now)) {
+      note(Change::Kind::lost_coverage, arrow(with_commas(old.chains), with_commas(now.chains)) + " chains");
     } else if (is_wrong(old) && !is_wrong(now) && is_judged(now)) {
       note(Change::Kind::fixed, verdicts);
     } else if (!is_judged(old) && is_judged(now)) {
@@ -165,7 +167,7 @@ class Comparer {
       ++found_.still_failing;
     }
     compare_selection(old, now);
-    if (old.verdict == now.verdict && !is_found_by_search(now)) compare_bits(old, now);
+    if (old.verdict == now.verdict) compare_bits(old, now);
   }
 
   void compare_selection(const Result& old, const Result& now) {
@@ -200,8 +202,6 @@ class Comparer {
 
   const Report& old_;
   const Report& now_;
-  std::set<std::string> old_outlines_ = outlines_in(old_);
-  std::set<std::string> new_outlines_ = outlines_in(now_);
   Comparison found_;
 };
 

@@ -26,19 +26,23 @@ Shown allowed_text(Type type, std::span<const Bits> value, std::span<const Bits>
     return {"unspecified"};
   Shown text = shown(type, value);
   const bool is_open = std::ranges::any_of(open, [](Bits bits) { return bits != 0; });
-  if (is_open && type.lanes == 1 && type.format.is_float()) text = {"any NaN"};
+  if (type.lanes == 1 && type.format.is_float()) {
+    const Bits of_any = type.format.sign_bit() | type.format.fraction_mask();
+    if ((open.front() & of_any) == of_any) text = {"any NaN"};
+    if (open.front() == (of_any ^ type.format.quiet_bit())) text = {"any quiet NaN"};
+  }
   bool has_other = false;
   for (std::size_t w = 0; w < value.size(); ++w)
     has_other = has_other || (value[w] | open[w]) != (other[w] | open[w]);
   if (has_other) text.bits += " or " + shown(type, other).bits;
   if (is_open && !text.bits.starts_with("any")) {
     const bool only_nans =
-        type.format.is_float() && std::ranges::all_of(open, [&](Bits bits) {
+        type.format.is_float() && type.lanes > 1 && std::ranges::all_of(open, [&](Bits bits) {
           return std::ranges::none_of(std::views::iota(0, int{type.word().lanes}), [&](int lane) {
             return ((bits >> (lane * type.stride())) & type.format.min_normal()) != 0;
           });
         });
-    text.bits += only_nans ? ", with any NaN for a NaN"
+    text.bits += only_nans ? ", with some other NaNs for a NaN"
                            : fmt::format(", with the bits of {} unspecified", shown(type, open).bits);
   }
   return text;
@@ -63,6 +67,21 @@ Shown bounded_text(const Program& program, const std::vector<Bits>& inputs, std:
     return {"any NaN"};
   text.bits += reach;
   return text;
+}
+
+Shown interval_text(const Program& program, const Interval& interval, const Rows& row) {
+  const Type type = program.results().front();
+  const Columns parts =
+      Formula({interval.low, interval.high, interval.includes_nan, allows_anything(type.format, interval),
+               allows(type.format, interval, interval.low)})
+          .evaluate(row, Engine::multiprecision);
+  if (parts[3][0] != 0) return {"unspecified"};
+  if (parts[4][0] == 0) return {"any NaN"};
+  const Shown low = shown(type, parts[0]);
+  const Shown high = shown(type, parts[1]);
+  const Shown range =
+      low == high ? low : Shown{low.bits + " to " + high.bits, low.meaning + " to " + high.meaning};
+  return {range.bits + (parts[2][0] != 0 ? " or any NaN" : ""), range.meaning};
 }
 
 std::string error_text(const Assessment& found) {
@@ -114,7 +133,7 @@ void record_known(Result& result, const Program& program, const KnownIssue& issu
   }
   Finding& finding = result.findings.emplace_back(found.witness ? finding_for(program, *found.witness)
                                                                 : bare_finding(program));
-  if (!found.witness) finding.message = "the sweep's digest is the one that the known issue predicts";
+  if (!found.witness) finding.message = predicted_digest;
   finding.known = issue.id;
   finding.stage = issue.stage;
   finding.count = found.cases;
@@ -185,6 +204,8 @@ Evaluation evaluate_case(const Program& program, const std::vector<Bits>& inputs
         allowed_text(type, part(evaluation.value), part(evaluation.other), part(evaluation.open)));
     if (program.approximation() != nullptr && evaluation.open[first] == type.mask())
       evaluation.allowed.back() = bounded_text(program, inputs, first);
+    if (expectation.interval() && evaluation.open[first] == type.mask())
+      evaluation.allowed.back() = interval_text(program, *expectation.interval(), row);
     first += type.words();
   }
   return evaluation;
@@ -221,15 +242,24 @@ Finding finding_for(const Program& program, const Witness& witness) {
 }
 
 void record(Result& result, const Program& program, const IssueList& issues, const Tally& tally) {
+  const bool is_first = result.counts.checked + result.counts.unjudged == 0;
+  const std::size_t earlier = result.findings.size();
   result.counts += tally.counts;
   if (program.approximation() != nullptr) record_accuracy(result, program, tally.errors);
   for (const Witness& witness : tally.wrong) {
     Finding finding = finding_for(program, witness);
-    if (std::ranges::find(result.findings, finding) == result.findings.end())
-      result.findings.push_back(std::move(finding));
+    const auto is_same_case = [&](const Finding& each) {
+      return each.operands == finding.operands && each.actual == finding.actual;
+    };
+    if (std::ranges::none_of(result.findings, is_same_case)) result.findings.push_back(std::move(finding));
   }
   for (std::size_t i = 0; i < tally.issues.size(); ++i)
     record_known(result, program, *issues.at(i), tally.issues[i]);
+  for (Finding& finding : std::span(result.findings).subspan(is_first ? earlier : result.findings.size())) {
+    finding.fingerprint = finding.known.empty() ? tally.fingerprint : 0;
+    for (std::size_t i = 0; i < tally.issues.size(); ++i)
+      finding.fingerprint += issues[i]->id == finding.known ? tally.issues[i].fingerprint : 0;
+  }
   if (tally.drift && !result.drift) {
     result.drift = finding_for(program, *tally.drift);
     result.drift->expected =
@@ -253,6 +283,27 @@ void record_problem(Result& result, const Program& program, const IssueList& iss
   finding.known = (*issue)->id;
   finding.stage = (*issue)->stage;
   if (!is_failure(result.verdict)) result.verdict = Verdict::known;
+}
+
+std::string sass_text(const Finding& finding, std::string_view indent, std::size_t most_lines) {
+  std::array columns{finding.sass, finding.unoptimised_sass};
+  if (columns[0].empty()) return "";
+  for (std::vector<std::string>& lines : columns) {
+    for (std::string& line : lines) line = printable(line);
+    if (lines.size() <= most_lines) continue;
+    lines[most_lines - 1] = fmt::format("... and {} more", lines.size() - most_lines + 1);
+    lines.resize(most_lines);
+  }
+  columns[0].insert(columns[0].begin(), "the machine code:");
+  if (!columns[1].empty()) columns[1].insert(columns[1].begin(), "with ptxas -O0:");
+  const std::size_t width = std::ranges::max(columns[0], {}, &std::string::size).size() + 3;
+  columns[0].resize(std::max(columns[0].size(), columns[1].size()));
+  std::string text;
+  for (std::size_t i = 0; i < columns[0].size(); ++i) {
+    text += i < columns[1].size() ? fmt::format("{}{:<{}}{}\n", indent, columns[0][i], width, columns[1][i])
+                                  : fmt::format("{}{}\n", indent, columns[0][i]);
+  }
+  return text;
 }
 
 }  // namespace intrincheck

@@ -40,4 +40,7 @@ void record(Result& result, const Program& program, const IssueList& issues, con
 void record_problem(Result& result, const Program& program, const IssueList& issues, Verdict verdict,
                     Stage stage, const std::string& message);
 
+/// A finding's machine code beside the unoptimised code, in at most `most_lines` lines and a heading.
+std::string sass_text(const Finding& finding, std::string_view indent, std::size_t most_lines);
+
 }  // namespace intrincheck

@@ -74,10 +74,13 @@ Json data_of(const Report& report, const Summary& summary, const Catalog& catalo
 
 std::string to_html(const Report& report, bool strict, const Catalog& catalog) {
   const Summary summary = summarize(report.results);
-  const bool is_good = passes(report, strict);
+  const Conclusion conclusion = conclude(report, strict);
+  const bool is_good = conclusion == Conclusion::pass;
   const std::map<std::string_view, std::string> parts{
       {"state", is_good ? "pass" : "fail"},
-      {"verdict", fmt::format("{}: {}", is_good ? "Pass" : "Fail", verdict_line(summary))},
+      {"verdict",
+       fmt::format("{}: {}", is_good ? "Pass" : (conclusion == Conclusion::fail ? "Fail" : "No verdict"),
+                   verdict_line(summary))},
       {"heading", markup_escaped(heading_text(report.environment))},
       {"counts", markup_escaped(counts_text(summary.counts) + caveats(report, summary))},
       {"data", replace_all(compact(data_of(report, summary, catalog)), "<", "\\u003c")}};

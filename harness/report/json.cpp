@@ -2,10 +2,23 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "harness/support/json.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
+
+// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
+void to_json(Json& json, Execution execution) { json = name_of(execution); }
+
+void from_json(const Json& json, Execution& execution) {
+  const std::optional<Execution> named = parse_execution(json.get<std::string>());
+  if (!named) throw UserError("unknown execution " + printable(json.dump()));
+  execution = *named;
+}
+// NOLINTEND(misc-use-internal-linkage)
+
 namespace {
 
 constexpr int format_version = 1;
@@ -55,11 +68,17 @@ void result_fields(auto io, auto& result) {
   io.extra("toolchain", result.toolchain);
   io.extra("device", result.device);
   io.extra("execution", result.execution);
+
   io.extra("chains", result.chains);
+  io.extra("chains_failed", result.chains_failed);
+  io.extra("chains_left_out", result.chains_left_out);
+  io.extra("chains_not_run", result.chains_not_run);
+  io.extra("output_unjudged", result.is_output_unjudged);
   io.extra("note", result.note);
   io.extra("lowering", result.lowering);
   io.extra("instructions", result.instructions);
   io.extra("machine_code", result.machine_code);
+  io.extra("unconfirmed_forms", result.unconfirmed_forms);
   io.extra("fingerprint", result.fingerprint);
   io.extra("digest", result.digest);
   io.extra("spared", result.spared);
@@ -78,6 +97,9 @@ void finding_fields(auto io, auto& finding) {
   io.field("count", finding.count);
   io.extra("evidence", finding.evidence);
   io.extra("variants", finding.variants);
+  io.extra("origins", finding.origins);
+  io.extra("sass", finding.sass);
+  io.extra("unoptimised_sass", finding.unoptimised_sass);
 }
 
 void accuracy_fields(auto io, auto& accuracy) {
@@ -95,10 +117,14 @@ void environment_fields(auto io, auto& environment) {
   io.field("driver", environment.driver);
   io.field("driver_cuda", environment.driver_cuda);
   io.field("tools", environment.tools);
+  io.extra("toolkits", environment.toolkits);
+  io.extra("disassembler", environment.disassembler);
+  io.extra("confirmed_on", environment.confirmed_on);
   io.field("flags", environment.flags);
   io.field("patterns", environment.patterns);
   io.field("tier", environment.tier);
   io.field("seed", environment.seed);
+  io.extra("more_seeds", environment.more_seeds);
   io.extra("shard", environment.shard.number);
   io.extra("shards", environment.shard.count);
   io.extra("plan", environment.plan);
@@ -112,6 +138,7 @@ Json json_of(const Finding& finding) {
     json["operands"].push_back(operand.bits);
     json["operand_values"].push_back(operand.meaning);
   }
+  if (finding.fingerprint != 0) json["fingerprint"] = fmt::format("{:016x}", finding.fingerprint);
   json["stage"] = name_of(finding.stage);
   json["known"] = !finding.known.empty();
   return json;
@@ -123,6 +150,7 @@ Finding finding_from(const Json& json) {
   for (const Json& operand : json.at("operands"))
     finding.operands.push_back({operand, json.at("operand_values").at(finding.operands.size())});
   finding.stage = parse_stage(json.at("stage").get<std::string>()).value_or(Stage::undetermined);
+  finding.fingerprint = parse_number<std::uint64_t>(json.value("fingerprint", ""), 16).value_or(0);
   return finding;
 }
 
@@ -132,6 +160,9 @@ Json json_of(const Result& result) {
             {"arch", result.arch},
             {"verdict", name_of(result.verdict)}};
   result_fields(Writer{json}, result);
+
+  if (result.execution == Execution::sass && result.counts.checked > 0)
+    json["forms_confirmed"] = result.unconfirmed_forms.empty();
   // A rule is only of use beside a finding.
   if (result.findings.empty()) json.erase("rule");
   if (result.accuracy) accuracy_fields(Writer{json["accuracy"]}, *result.accuracy);
@@ -220,6 +251,7 @@ std::string to_json(const Report& report) {
             {"known_issues", report.known_issues},
             {"findings", nullptr},
             {"results", nullptr}};
+  Writer{json}.extra("empty_shard", report.is_empty_shard);
   json["findings"] = std::move(findings);
   json["results"] = std::move(results);
   return laid_out(json);
@@ -233,6 +265,7 @@ Report read_report(const fs::path& file) {
       report.environment.gpus.push_back({gpu.at("name"), gpu.at("arch")});
     Reader reader{json};
     reader.field("complete", report.complete);
+    reader.extra("empty_shard", report.is_empty_shard);
     reader.field("seconds", report.seconds);
     reader.field("known_issues", report.known_issues);
     for (const Json& result : json.at("results")) report.results.push_back(result_from(result));

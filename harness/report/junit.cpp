@@ -15,7 +15,8 @@ struct Suite {
 };
 
 void add(Suite& suite, const Result& result, const Environment& environment, bool strict) {
-  const bool fails = is_failure(result.verdict) || (strict && result.verdict == Verdict::known);
+  const bool fails = is_failure(result.verdict) ||
+                     (strict && (result.verdict == Verdict::known || result.verdict == Verdict::not_run));
   const bool skips = result.verdict == Verdict::unsupported || result.verdict == Verdict::not_run;
   std::string inner;
   if (fails) {
@@ -42,13 +43,11 @@ void add(Suite& suite, const Result& result, const Environment& environment, boo
 std::string to_junit(const Report& report, bool strict) {
   std::map<std::string, Suite> suites;
   for (const Result& result : report.results) add(suites[result.family], result, report.environment, strict);
-  if (!report.complete) {
+  const std::string problem =
+      report.complete ? why_no_verdict(report, summarize(report.results)) : "the run was cut short";
+  if (!problem.empty()) {
     add(suites["run"],
-        {.op = "complete",
-         .program = "complete",
-         .family = "run",
-         .verdict = Verdict::fail,
-         .note = "the run was cut short"},
+        {.op = "complete", .program = "complete", .family = "run", .verdict = Verdict::fail, .note = problem},
         report.environment, strict);
   }
   Suite all;

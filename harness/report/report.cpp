@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/support/text.hpp"
+
 namespace intrincheck {
 
 std::string_view name_of(Verdict verdict) {
@@ -22,8 +24,8 @@ Summary summarize(std::span<const Result> results) {
   for (const Result& result : results) {
     summary.counts += result.counts;
     ++summary.verdicts[result.verdict];
-    summary.judged_hardware |=
-        (result.execution == "native" || result.execution == "jit") && result.counts.checked > 0;
+    summary.unjudged_outputs += result.is_output_unjudged ? 1 : 0;
+    summary.judged_hardware |= is_on_gpu(result.execution) && result.counts.checked > 0;
     for (const Finding& finding : result.findings) {
       if (!finding.known.empty()) ++summary.known[finding.known];
     }
@@ -34,9 +36,23 @@ Summary summarize(std::span<const Result> results) {
   return summary;
 }
 
-bool passes(const Report& report, bool strict) {
+std::string why_no_verdict(const Report& report, const Summary& summary) {
+  if (summary.unjudged_outputs > 0)
+    return "the device could not run the compiler's output for " +
+           counted(summary.unjudged_outputs, "result");
+  const bool is_judged =
+      summary.count(Verdict::pass) + summary.count(Verdict::known) + summary.failures() > 0;
+  return is_judged || report.is_empty_shard ? "" : "nothing was judged";
+}
+
+Conclusion conclude(const Report& report, bool strict) {
   const Summary summary = summarize(report.results);
-  return summary.failures() == 0 && report.complete && (!strict || summary.known.empty());
+  if (summary.failures() > 0 || !report.complete || (strict && !summary.known.empty()))
+    return Conclusion::fail;
+  const bool is_partly_run = summary.count(Verdict::not_run) > 0 || summary.unjudged_outputs > 0;
+  if (strict && is_partly_run && summary.count(Verdict::pass) > 0) return Conclusion::fail;
+  if (!why_no_verdict(report, summary).empty()) return Conclusion::no_verdict;
+  return strict && is_partly_run ? Conclusion::fail : Conclusion::pass;
 }
 
 std::map<const Result*, Reach> reach_of(std::span<const Result> results) {

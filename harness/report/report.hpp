@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "harness/judge/judge.hpp"
 
@@ -28,8 +29,9 @@ struct Shown {
 /// How the evidence of a finding begins whose result varies from run to run.
 inline constexpr std::string_view unstable_evidence = "unstable";
 
-/// How many other programs a finding lists.
-inline constexpr std::size_t variant_limit = 100;
+/// The message of a known issue that only a sweep showed.
+inline constexpr std::string_view predicted_digest =
+    "the sweep's digest is the one that the known issue predicts";
 
 /// One wrong case, or one failure that has no case.
 struct Finding {
@@ -49,6 +51,13 @@ struct Finding {
   std::string evidence;
   /// From a search: other reduced programs that are taken to show the same defect.
   std::vector<std::string> variants;
+  /// From a tier's chains: for the program and each variant, a hash of each chain that was reduced to it.
+  std::map<std::string, std::vector<std::uint32_t>> origins;
+  /// The sum of a hash of each quick case that it stands for, or 0.
+  std::uint64_t fingerprint = 0;
+  /// The instructions that compute the wrong result, and those that ptxas -O0 makes of the same PTX.
+  std::vector<std::string> sass;
+  std::vector<std::string> unoptimised_sass;
 
   friend bool operator==(const Finding&, const Finding&) = default;
 };
@@ -81,12 +90,18 @@ struct Result {
   std::string toolchain;
   /// The GPU's number, where a run used several.
   std::string device;
-  /// How it ran: "native", "jit", "model", "recorded", or empty if it did not.
-  std::string execution;
+  Execution execution = Execution::none;
   Verdict verdict = Verdict::not_run;
   Counts counts;
   /// From a search: how many chains it judged, or how many came down to this program.
   std::uint64_t chains = 0;
+  /// How many of those that it judged failed.
+  std::uint64_t chains_failed = 0;
+  /// The chains with an op that is known to be wrong alone, and those that the device could not run.
+  std::uint64_t chains_left_out = 0;
+  std::uint64_t chains_not_run = 0;
+  /// The compiler made something that the device could not run, so a defect may have gone unseen.
+  bool is_output_unjudged = false;
   std::string note;
   std::string rule;
   /// "native", "emulated" or "library", with the instructions of the PTX and, if asked for, of the machine
@@ -94,6 +109,8 @@ struct Result {
   std::string lowering;
   std::vector<std::string> instructions;
   std::vector<std::string> machine_code;
+  /// On the sass device: the forms of instruction that it executed, and that no GPU has confirmed.
+  std::set<std::string> unconfirmed_forms;
   /// A hash of the results of the quick cases, which shows any changed bit between two runs with one seed.
   std::string fingerprint;
   /// The digests of its sweep, which do the same for any two runs.
@@ -131,11 +148,18 @@ struct Environment {
   std::string driver;
   std::string driver_cuda;
   std::vector<std::string> tools;
+  /// For the sass device: its disassembler, and the architectures of the GPUs that it has been compared with.
+  std::string disassembler;
+  std::vector<std::string> confirmed_on;
+  /// The folders that the tools took their headers and libdevice from.
+  std::vector<std::string> toolkits;
   /// The options that choose what is run, which `again:` lines repeat.
   std::vector<std::string> flags;
   std::vector<std::string> patterns;
   std::string tier;
   std::uint64_t seed = 0;
+  /// Those of the other hunts that were merged with this one.
+  std::vector<std::uint64_t> more_seeds;
   Shard shard;
   /// A hash of all that the whole run does, by which its shards and its journal know each other.
   std::string plan;
@@ -150,6 +174,8 @@ struct Report {
   std::map<std::string, std::string> known_issues;
   /// False if the run was cut short.
   bool complete = true;
+  /// A shard that got none of its run's work.
+  bool is_empty_shard = false;
   double seconds = 0;
 };
 
@@ -171,6 +197,8 @@ struct Summary {
   /// The known issues that should have shown, and nowhere did.
   std::vector<std::string> stopped_failing;
   bool judged_hardware = false;
+  /// How many results the compiler's output kept from being judged.
+  std::uint64_t unjudged_outputs = 0;
 
   std::uint64_t count(Verdict verdict) const { return verdicts.contains(verdict) ? verdicts.at(verdict) : 0; }
   std::uint64_t failures() const { return count(Verdict::fail) + count(Verdict::compile_error); }
@@ -178,8 +206,14 @@ struct Summary {
 
 Summary summarize(std::span<const Result> results);
 
-/// Whether the run is whole and nothing new is wrong; with `strict`, nothing at all.
-bool passes(const Report& report, bool strict);
+enum class Conclusion : std::uint8_t { pass, fail, no_verdict };
+
+/// A pass needs a whole run that judged something, found nothing new, and skipped nothing because of what a
+/// compiler made. With `strict`, a known issue or a result that was not run fails it too.
+Conclusion conclude(const Report& report, bool strict);
+
+/// Why a report without failures is no pass. Empty if it is one.
+std::string why_no_verdict(const Report& report, const Summary& summary);
 
 /// Which of a report's toolchains a result's defect shows with, and which not.
 struct Reach {

@@ -11,6 +11,7 @@
 #include "harness/report/host_program.hpp"
 #include "harness/support/error.hpp"
 #include "harness/support/text.hpp"
+#include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
 namespace {
@@ -27,11 +28,11 @@ std::string cuda_build(const Toolchain& toolchain, Target target, bool through_j
   const Tool* const ptxas = toolchain.find(ToolKind::ptxas);
   if (front.kind == ToolKind::clang) {
     return fmt::format(
-        "${{CLANG:-clang++}} -std=c++17 -O3 -w --cuda-gpu-arch={}{}{} repro.cu -lcudart -o repro",
+        "\"${{CLANG:-clang++}}\" -std=c++17 -O3 -w --cuda-gpu-arch={}{}{} repro.cu -lcudart -o repro",
         target.name(), flags_of(&front), flags_of(ptxas, "-Xcuda-ptxas "));
   }
   const std::string abstract = replace_all(target.name(), "sm_", "compute_");
-  return fmt::format("${{NVCC:-nvcc}} -std=c++17 -w -arch={} -code={}{}{} repro.cu -o repro", abstract,
+  return fmt::format("\"${{NVCC:-nvcc}}\" -std=c++17 -w -arch={} -code={}{}{} repro.cu -o repro", abstract,
                      through_jit ? abstract : target.name(), flags_of(&front), flags_of(ptxas, "-Xptxas "));
 }
 
@@ -40,18 +41,35 @@ std::string llvm_build(const Toolchain& toolchain, Target target, bool through_j
     return fmt::format("{}{}", fmt::join(llvm_flags(*tool, target), " "), flags_of(tool));
   };
   const Tool* const opt = toolchain.find(ToolKind::opt);
-  return (opt == nullptr ? "" : fmt::format("${{OPT:-opt}} {} repro.ll -o optimised.ll && ", step(opt))) +
-         fmt::format("${{LLC:-llc}} {} {}.ll -o built.ptx && ", step(toolchain.find(ToolKind::llc)),
+  return (opt == nullptr ? "" : fmt::format("\"${{OPT:-opt}}\" {} repro.ll -o optimised.ll && ", step(opt))) +
+         fmt::format("\"${{LLC:-llc}}\" {} {}.ll -o built.ptx && ", step(toolchain.find(ToolKind::llc)),
                      opt == nullptr ? "repro" : "optimised") +
          (through_jit ? "cp built.ptx kernel.bin"
-                      : fmt::format("${{PTXAS:-ptxas}} -arch={}{} built.ptx -o kernel.bin", target.name(),
+                      : fmt::format("\"${{PTXAS:-ptxas}}\" -arch={}{} built.ptx -o kernel.bin", target.name(),
                                     flags_of(toolchain.find(ToolKind::ptxas))));
 }
 
 /// Whether the reproducer launches the kernel. That of a hang would hang too.
 bool is_run(const Result& result, const Finding& finding) {
   return !finding.actual.bits.empty() ||
-         (result.execution != "model" && finding.message.starts_with("the kernel failed"));
+         (result.execution != Execution::model && finding.message.starts_with("the kernel failed"));
+}
+
+/// A shell's test that a failed build failed as the finding did, and not for some other reason.
+std::string test_for(std::string_view message) {
+  constexpr std::string_view crash = "was ended by signal ";
+  if (contains(message, "did not finish")) return "[ $status = 124 ]";
+  if (const auto at = message.find(crash); at != std::string_view::npos) {
+    const int signal = parse_number<int>(message.substr(at + crash.size())).value_or(0);
+    // nvcc and clang survive the crash of a program that they run.
+    return fmt::format("{{ [ $status = {} ] || grep -q -e 'signal {}' -e 'Segmentation fault' build.log; }}",
+                       128 + signal, signal);
+  }
+  // Up to the first part that changes from one build to the next.
+  std::string_view text = trim(message.substr(message.find(':') + 1));
+  for (const std::string_view changing : {"0x", ": t", "...", "\\", "%"})
+    text = text.substr(0, text.find(changing, 8));
+  return "grep -q -F -e " + shell_quoted(trim(text)) + " build.log";
 }
 
 std::string title_of(const Program& program, bool has_case) {
@@ -63,14 +81,15 @@ void add_ptx(Reproducer& made, const Toolchain& toolchain, bool through_jit) {
   std::vector<const Program*> all;
   for (const Program& each : made.programs) {
     all.push_back(&each);
-    made.target.specific = made.target.specific || each.targets().specific;
+    made.target = std::max(made.target, each.targets().compiled_for(made.target));
   }
   const std::string version =
       ptx_version_of(toolchain.stages[through_jit ? 0 : toolchain.stages.size() - 1].version).text();
   made.files = {{"repro.ptx", emit_packs(all, version, made.target.name())}};
-  made.command = through_jit ? "cp repro.ptx kernel.bin"
-                             : fmt::format("timeout 5 ${{PTXAS:-ptxas}} -arch={}{} repro.ptx -o kernel.bin",
-                                           made.target.name(), flags_of(toolchain.find(ToolKind::ptxas)));
+  made.command = through_jit
+                     ? "cp repro.ptx kernel.bin"
+                     : fmt::format("timeout 5 \"${{PTXAS:-ptxas}}\" -arch={}{} repro.ptx -o kernel.bin",
+                                   made.target.name(), flags_of(toolchain.find(ToolKind::ptxas)));
 }
 
 void add_cuda(Reproducer& made, const Toolchain& toolchain, const Finding& finding, bool has_case,
@@ -83,7 +102,7 @@ void add_cuda(Reproducer& made, const Toolchain& toolchain, const Finding& findi
   if (!has_case && toolchain.stages.back().kind == ToolKind::nvrtc) {
     made.files = {{"repro.cu", title + made.kernel}, {"main.cpp", std::string(nvrtc_program)}};
     made.command = fmt::format(
-        "${{NVCC:-nvcc}} main.cpp -lnvrtc -o repro || exit 2; ./repro -arch={} -std=c++17 -w "
+        "\"${{NVCC:-nvcc}}\" main.cpp -lnvrtc -o repro && ./repro -arch={} -std=c++17 -w "
         "-I\"$(dirname \"$(command -v \"${{NVCC:-nvcc}}\")\")/../include\"{}",
         made.target.name(), flags_of(&toolchain.stages.back()));
     return;
@@ -117,8 +136,9 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
     made.programs.push_back(program_named(text, catalog, {&result.path, 1}));
   if (made.programs.empty()) throw UserError("a finding has no program");
   const Program& program = made.programs.front();
-  made.target = {parse_arch(result.arch), program.targets().specific};
-  const bool through_jit = result.execution == "jit" || toolchain.stages.back().kind == ToolKind::driver_jit;
+  made.target = program.targets().compiled_for(parse_target(result.arch));
+  const bool through_jit =
+      result.execution == Execution::jit || toolchain.stages.back().kind == ToolKind::driver_jit;
   const bool is_crowd = contains(finding.program, crowd_separator);
   if (is_crowd) {
     add_ptx(made, toolchain, through_jit);
@@ -129,13 +149,19 @@ std::optional<Reproducer> reproducer_for(const Result& result, const Finding& fi
   } else {
     add_cuda(made, toolchain, finding, has_case, through_jit);
   }
+  if (!is_crowd && contains(finding.message, "did not finish"))
+    made.command = "timeout 120 sh -c " + shell_quoted(made.command);
   if (has_case && (is_crowd || result.path == Path::ir)) {
     made.files.push_back({"main.cu", loading_program(made.programs, finding, is_crowd)});
-    made.command += " && ${NVCC:-nvcc} main.cu -lcuda -o repro";
+    made.command += " && \"${NVCC:-nvcc}\" main.cu -lcuda -o repro";
   }
-  // The shell gives 126 or 127 for a program that it cannot start, such as one that lacks the driver.
-  made.command += has_case ? " || exit 2; ./repro || case $? in 1) exit 1 ;; *) exit 2 ;; esac"
-                           : " || case $? in 126 | 127) exit 2 ;; *) exit 1 ;; esac";
+  if (has_case) {
+    made.command += " || exit 2; CUDA_CACHE_DISABLE=1 ./repro || case $? in 1) exit 1 ;; *) exit 2 ;; esac";
+  } else {
+    made.command =
+        fmt::format("{{ {}; }} >build.log 2>&1 && exit 0; status=$?; cat build.log; {} && exit 1; exit 2",
+                    made.command, test_for(finding.message));
+  }
   return made;
 }
 
@@ -149,7 +175,9 @@ std::string bug_report(const Report& report, const Result& result, const Finding
   text += row("toolchain", result.toolchain) + row("target", result.arch);
   for (const GpuRecord& gpu : environment.gpus)
     text += row("GPU", fmt::format("{} ({}), driver {}", gpu.name, gpu.arch, environment.driver));
-  if (result.execution == "model") text += row("GPU", "none: the PTX was evaluated on a CPU");
+  if (result.execution == Execution::model) text += row("GPU", "none: the PTX was evaluated on a CPU");
+  if (result.execution == Execution::sass)
+    text += row("GPU", "none: the machine code was evaluated on a CPU");
   for (std::size_t i = 0; i < finding.operands.size(); ++i)
     text += row(fmt::format("input {:c}", 'a' + i), text_of(finding.operands[i]));
   text += row("expected", text_of(finding.expected)) + row("actual", text_of(finding.actual)) +
@@ -160,6 +188,7 @@ std::string bug_report(const Report& report, const Result& result, const Finding
     text += row("affected", fmt::to_string(fmt::join(reach->second.affected, "; "))) +
             row("not affected", fmt::to_string(fmt::join(reach->second.unaffected, "; ")));
   }
+  if (!finding.sass.empty()) text += "\n## The machine code\n\n" + sass_text(finding, "    ", SIZE_MAX);
   text += "\n## The rules\n\n";
   for (const Program& program : reproducer.programs) {
     for (const Op* op : program.ops()) text += fmt::format("- `{}`: {}\n", op->id, op->rule);
@@ -169,7 +198,8 @@ std::string bug_report(const Report& report, const Result& result, const Finding
              "\n## To reproduce\n\n`sh run.sh` exits with 1 while the defect exists, with 0 once it is "
              "fixed, and with 2 if it cannot tell.\n"
              "Its tools must be of the releases above. It runs:\n\n    {}\n\n"
-             "`kernel.ptx` and `kernel.sass`, where present, are what the toolchain made of the kernel.\n",
+             "`kernel.ptx` and `kernel.sass`, where present, are what the toolchain made of the kernel, and "
+             "`kernel-O0.sass` is what ptxas -O0 made of that PTX.\n",
              reproducer.command);
 }
 

@@ -17,6 +17,7 @@ constexpr std::size_t failure_limit = 40;
 /// A run of no more programs than this lists each of them.
 constexpr std::size_t listing_limit = 24;
 constexpr std::size_t drift_limit = 5;
+constexpr std::size_t sass_limit = 24;
 
 std::string tally_text(const Result& result) {
   const Counts& counts = result.counts;
@@ -84,6 +85,7 @@ std::string results_text(const Report& report) {
   std::string text;
   std::size_t failures = 0;
   std::size_t drifts = 0;
+  std::size_t unjudged = 0;
   const std::map<const Result*, Reach> reaches = reach_of(report.results);
   for (const Result& result : report.results) {
     if (is_failure(result.verdict)) {
@@ -93,6 +95,8 @@ std::string results_text(const Report& report) {
     } else if (report.results.size() <= listing_limit ||
                (report.environment.command == "hunt" && result.chains > 0)) {
       text += result_text(result, report.environment);
+    } else if (result.is_output_unjudged) {
+      if (++unjudged <= listing_limit) text += result_text(result, report.environment);
     } else if (result.accuracy && !result.accuracy->worst.empty()) {
       text += fmt::format("{}  {}  {}\n", name_of(result.verdict), result.program,
                           accuracy_text(*result.accuracy));
@@ -121,6 +125,28 @@ std::string known_text(const Report& report, const Summary& summary) {
   for (const std::string& id : summary.stopped_failing)
     text += fmt::format("no longer fails  {}: {}\n", id, about(id));
   return text;
+}
+
+/// How far the verdicts of the sass device rest on hardware.
+std::string confirmation_text(const Report& report) {
+  std::size_t evaluated = 0;
+  std::size_t confirmed = 0;
+  std::set<std::string> forms;
+  for (const Result& result : report.results) {
+    if (result.execution != Execution::sass || result.counts.checked == 0) continue;
+    ++evaluated;
+    confirmed += result.unconfirmed_forms.empty() ? 1 : 0;
+    forms.insert(result.unconfirmed_forms.begin(), result.unconfirmed_forms.end());
+  }
+  if (evaluated == 0) return "";
+  const std::string text = fmt::format(
+      "The machine code was evaluated on the CPU. {} of {} used only instruction forms that {} hardware has "
+      "confirmed",
+      with_commas(confirmed), counted(evaluated, "result"),
+      fmt::join(report.environment.confirmed_on, " or "));
+  return text + (forms.empty()
+                     ? ".\n"
+                     : fmt::format("; the others used {} that none has.\n", counted(forms.size(), "form")));
 }
 
 }  // namespace
@@ -155,12 +181,13 @@ std::string caveats(const Report& report, const Summary& summary) {
   std::set<std::string> unconfirmed;
   for (const Result& result : report.results) {
     const auto& gpus = report.environment.gpus;
-    if (result.execution == "jit" && !gpus.empty()) {
+    if (result.execution == Execution::jit && !gpus.empty()) {
       through_jit.insert(
           fmt::format("The code for {} was lowered by the driver's JIT and ran on {} hardware.\n",
                       result.arch, gpus.front().arch));
     }
-    if (result.arch.size() > name_of(observed_arch).size() && result.verdict != Verdict::unsupported)
+    const auto target = target_named(result.arch);
+    if (target && target->arch > observed_arch && result.verdict != Verdict::unsupported)
       unconfirmed.insert(result.arch);
   }
   std::string text = fmt::to_string(fmt::join(through_jit, ""));
@@ -169,8 +196,10 @@ std::string caveats(const Report& report, const Summary& summary) {
         "The reference for forms that need {} comes from the ISA alone: it is not confirmed on hardware.\n",
         fmt::join(unconfirmed, " or "));
   }
+  text += confirmation_text(report);
   if (!summary.judged_hardware && report.environment.command != "verify") text += "No hardware was judged.\n";
-  if (summary.counts.checked == 0 && report.environment.command != "compile") text += "No case was judged.\n";
+  if (const std::string why = why_no_verdict(report, summary); !why.empty())
+    text += fmt::format("{}: {}.\n", summary.failures() == 0 ? "No verdict" : "Also", why);
   if (!report.complete) text += "The run was cut short.\n";
   return text;
 }
@@ -181,6 +210,8 @@ std::string heading_text(const Environment& environment) {
   for (const GpuRecord& gpu : environment.gpus) parts.push_back(fmt::format("{} ({})", gpu.name, gpu.arch));
   if (!environment.gpus.empty()) parts.push_back("driver " + environment.driver);
   parts.insert(parts.end(), environment.tools.begin(), environment.tools.end());
+  if (!environment.disassembler.empty()) parts.push_back(environment.disassembler);
+  for (const std::string& root : environment.toolkits) parts.push_back("toolkit " + root);
   if (environment.shard.count > 1)
     parts.push_back(fmt::format("shard {} of {}", environment.shard.number, environment.shard.count));
   if (!environment.tier.empty())
@@ -209,6 +240,12 @@ std::string result_text(const Result& result, const Environment& environment) {
   if (!is_failure(result.verdict)) return text;
   if (has_case && !result.rule.empty()) text += "  rule: " + result.rule + "\n";
   if (environment.command == "verify") return text;
+  const auto listed =
+      std::ranges::find_if(result.findings, [](const Finding& each) { return !each.sass.empty(); });
+  if (listed != result.findings.end()) text += sass_text(*listed, "  ", sass_limit);
+  if (!result.unconfirmed_forms.empty())
+    text += fmt::format("  not confirmed on hardware: {}\n",
+                        printable(fmt::to_string(fmt::join(result.unconfirmed_forms, " "))));
   return text +
          fmt::format("  stage: {}{}\n  again: {}\n", name_of(stage), evidence, again(result, environment));
 }

@@ -31,22 +31,9 @@ std::string mark_of_feeder(const Op& op) {
   return op.path == Path::ir ? kind_of(op) : fmt::format("{} {}", kind_of(op), op.results.front().width);
 }
 
-/// Without what differs from one program to the next: addresses, node numbers and constants.
-std::string without_numbers(std::string_view message) {
-  std::string text;
-  for (const std::string_view word : split(message, " ,:<>()")) {
-    const bool is_numbered = word.starts_with("0x") ||
-                             std::isdigit(static_cast<unsigned char>(word.front())) != 0 ||
-                             glob_matches("t[0-9]*", std::string(word));
-    if (word.starts_with("Constant")) break;
-    if (!is_numbered) text.append(word).append(" ");
-  }
-  return text;
-}
-
 /// What a symptom's defect may be known by.
 Marks marks_of(const Symptom& symptom) {
-  if (!symptom.message.empty()) return {without_numbers(symptom.message)};
+  if (!symptom.message.empty()) return {outline_of_message(symptom.message)};
   const Program& program = *symptom.program;
   Surroundings around = program.surroundings();
   // With nothing to feed, an op goes wrong by its constants.

@@ -7,8 +7,8 @@
 #include "harness/search/reduce.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
-#include "harness/toolchain/branches.hpp"
 #include "harness/toolchain/compiler.hpp"
+#include "harness/toolchain/cubin.hpp"
 
 namespace intrincheck {
 namespace {
@@ -23,8 +23,8 @@ constexpr std::string_view loops =
 
 }  // namespace
 
-Packer::Packer(Tool assembler, Arch arch, BuildSettings settings)
-    : assembler_{{std::move(assembler)}}, arch_(arch), settings_(std::move(settings)) {
+Packer::Packer(Toolchain assembler, Target target, BuildSettings settings)
+    : assembler_(std::move(assembler)), target_(target), settings_(std::move(settings)) {
   settings_.time_limit = std::min(settings_.time_limit, patience);
 }
 
@@ -33,26 +33,33 @@ Build Packer::assemble(std::span<const Program* const> programs, bool optimises,
   BuildSettings settings = settings_;
   if (hangs_ && optimises && !is_patient) settings.cutoff = 250ms + 2ms * std::ssize(programs);
   Toolchain assembler = assembler_;
-  if (!optimises) assembler.stages.front().flags = {"-O0"};
-  const Target target{
-      arch_, std::ranges::any_of(programs, [](const Program* each) { return each->targets().specific; })};
+  Tool& tool = assembler.stages.front();
+  if (!optimises) tool.flags = {assembler.only_assembles() ? "-O0" : "-Xptxas=-O0"};
+  Target target = target_;
+  for (const Program* each : programs) target = std::max(target, each->targets().compiled_for(target_));
   return build(assembler,
-               emit_packs(programs, ptx_version_of(assembler_.stages.front().version).text(), target.name()),
+               assembler.only_assembles()
+                   ? emit_packs(programs, ptx_version_of(tool.version).text(), target.name())
+                   : emit_packs_in_cuda(programs),
                target, settings);
 }
 
 bool Packer::hung(const Build& built) { return built.failed && contains(built.log, hang); }
 
-std::string Packer::symptom_of(const Build& built, std::size_t kernel) {
-  if (built.failed) return "ptxas: " + first_error(built.log);
-  return std::string(branches_backward(built.cubin, kernel_name(kernel)) ? loops : "");
+std::vector<std::string> Packer::symptoms_of(const Build& built, std::size_t kernels) {
+  std::vector<std::string> symptoms(kernels, built.failed ? "ptxas: " + first_error(built.log) : "");
+  const Cubin cubin(built.cubin);
+  for (std::size_t k = 0; k < kernels && !built.failed; ++k) {
+    if (branches_backward(cubin, kernel_name(k))) symptoms[k] = loops;
+  }
+  return symptoms;
 }
 
 bool Packer::shows(const std::vector<Program>& members, const std::string& symptom, bool is_patient) const {
   std::vector<const Program*> programs;
   programs.reserve(members.size());
   for (const Program& member : members) programs.push_back(&member);
-  return symptom_of(assemble(programs, true, is_patient), 0) == symptom;
+  return symptoms_of(assemble(programs, true, is_patient), 1).front() == symptom;
 }
 
 void Packer::note(std::span<const Program* const> programs, const std::string& symptom) {

@@ -7,6 +7,7 @@
 
 #include "harness/judge/accuracy.hpp"
 #include "harness/search/vocabulary.hpp"
+#include "harness/toolchain/build.hpp"
 #include "harness/toolchain/toolchain.hpp"
 
 namespace intrincheck {
@@ -25,15 +26,15 @@ struct Crowd {
 /// Any thread may call it.
 class Packer {
  public:
-  /// `assembler` is ptxas, or the driver's JIT with its release.
-  Packer(Tool assembler, Arch arch, BuildSettings settings);
+  /// `assembler` is ptxas alone, the driver's JIT with its release, or NVRTC.
+  Packer(Toolchain assembler, Target target, BuildSettings settings);
 
   /// Once the optimiser is known to hang, it gives up early on a small module, unless it is patient.
   Build assemble(std::span<const Program* const> programs, bool optimises = true,
                  bool is_patient = false) const;
   static bool hung(const Build& built);
-  /// Why a kernel of this build cannot be launched; empty if it can.
-  static std::string symptom_of(const Build& built, std::size_t kernel);
+  /// For each kernel of this build, why it cannot be launched; empty if it can.
+  static std::vector<std::string> symptoms_of(const Build& built, std::size_t kernels);
 
   /// Takes the programs of a kernel with a symptom. The first crowd of each symptom is cut down to the
   /// members that it needs, and the others are counted.
@@ -47,7 +48,7 @@ class Packer {
   bool shows(const std::vector<Program>& members, const std::string& symptom, bool is_patient = false) const;
 
   Toolchain assembler_;
-  Arch arch_;
+  Target target_;
   BuildSettings settings_;
   std::atomic<bool> hangs_ = false;
   std::mutex mutex_;

@@ -173,7 +173,9 @@ class Steps {
 
 void add_to(std::map<std::string, Failure>& failures, const std::string& key, const Failure& failure) {
   const auto [entry, is_new] = failures.try_emplace(key, failure);
-  if (!is_new) entry->second.count += failure.count;
+  if (is_new) return;
+  entry->second.count += failure.count;
+  std::ranges::copy(failure.origins, std::back_inserter(entry->second.origins));
 }
 
 /// The trials of all rounds. A step that was right on other inputs is tried again with each new hint.

@@ -15,6 +15,8 @@ struct Failure {
   Trial::State state = Trial::State::wrong;
   /// How many chains came down to it.
   std::uint64_t count = 1;
+  /// In a tier, a hash of each of them.
+  std::vector<std::uint32_t> origins;
 };
 
 /// What reduction makes smaller, the weightiest first: calls, unusual surroundings, operands that are

@@ -9,6 +9,7 @@
 #include "harness/search/fewest.hpp"
 #include "harness/search/reduce.hpp"
 #include "harness/support/parallel.hpp"
+#include "harness/toolchain/flags.hpp"
 #include "harness/toolchain/options.hpp"
 
 namespace intrincheck {
@@ -22,8 +23,8 @@ Columns inputs_for(const Candidate& candidate) {
 Rows rows_for(const Columns& inputs) { return inputs.empty() ? Rows{.count = pack_cases} : rows_of(inputs); }
 
 /// C and LLVM may do anything with a kernel whose every case is undefined.
-bool specifies_nothing(const Candidate& candidate) {
-  const Program& program = candidate.program;
+bool specifies_nothing(const Candidate& candidate, const FloatFlags& flags) {
+  const Program program = candidate.program.under(flags);
   const Formula specified({!Expectation(program, program.input_terms()).is_unspecified(), 1});
   return specified.sum_products(rows_for(inputs_for(candidate)), fastest_engine()).front() == 0;
 }
@@ -69,11 +70,17 @@ std::span<const T> part_of(std::span<const T> all, std::size_t first, std::size_
   return all.subspan(first, std::min(most, all.size() - first));
 }
 
+std::function<void()> in_turn(std::vector<std::function<void()>> actions) {
+  return [actions = std::move(actions)] {
+    for (const auto& action : actions) action();
+  };
+}
+
 bool any_in_state(const auto& entries, Trial::State state) {
   return std::ranges::any_of(entries, [&](const auto& entry) { return entry.trial->state == state; });
 }
 
-/// Returns the kernel's fault, if it had one. What the device cannot run stays unjudged.
+/// Returns the kernel's fault, if it had one.
 std::string on_device(const auto& entries, const std::function<void()>& action) {
   try {
     action();
@@ -81,7 +88,9 @@ std::string on_device(const auto& entries, const std::function<void()>& action) 
   } catch (const KernelFault& fault) {
     for (const auto& entry : entries) entry.trial->state = Trial::State::faulted;
     return fault.what();
-  } catch (const CannotRun&) {
+  } catch (const CannotRun& reason) {
+    for (const auto& entry : entries)
+      *entry.trial = {.state = Trial::State::not_run, .obstacle = reason.what()};
     return "";
   }
 }
@@ -95,16 +104,24 @@ std::vector<Program> programs_in(std::span<const Candidate> candidates) {
   return programs;
 }
 
-Screen::Screen(Device& device, const Toolchain& toolchain, Arch arch, BuildSettings settings)
-    : device_(device), toolchain_(toolchain), arch_(arch), settings_(std::move(settings)) {
-  if (!device.info().is_hardware()) return;
-  if (toolchain.stages.back().kind == ToolKind::driver_jit) {
-    packer_ = std::make_unique<Packer>(
-        Tool{.kind = ToolKind::driver_jit, .version = Version::parse(device.info().cuda).value_or(Version{})},
-        arch, settings_);
-  } else if (const auto ptxas = ptxas_for(toolchain, settings_.cache)) {
-    packer_ = std::make_unique<Packer>(*ptxas, arch, settings_);
+Screen::Screen(Device& device, const Toolchain& toolchain, Target target, BuildSettings settings)
+    : device_(device),
+      toolchain_(toolchain),
+      target_(target),
+      flags_(float_flags_of(toolchain)),
+      settings_(std::move(settings)) {
+  if (!device.info().can.runs_machine_code || !toolchain.compiles(Path::inline_asm)) return;
+  Toolchain assembler{{toolchain.stages.back()}};
+  Tool& last = assembler.stages.front();
+  if (last.kind == ToolKind::driver_jit)
+    last.version = Version::parse(device.info().cuda).value_or(Version{});
+  if (last.kind == ToolKind::nvrtc) {
+    // The ptxas of the very same build is NVRTC's own assembler, and is faster without the front end.
+    const std::optional<Tool> ptxas =
+        last.flags.empty() ? ptxas_for(toolchain, settings_.cache) : std::nullopt;
+    assembler = ptxas && ptxas->version.numbers == last.version.numbers ? Toolchain{{*ptxas}} : toolchain;
   }
+  packer_ = std::make_unique<Packer>(std::move(assembler), target, settings_);
 }
 
 bool Screen::packs(const Program& program) const {
@@ -118,11 +135,11 @@ std::size_t Screen::batch_size(const Program& program) const {
 std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates, bool is_one_batch) const {
   std::vector<Trial> trials(candidates.size());
   // Those that need the slow headers go first.
-  std::map<std::tuple<bool, bool, bool>, std::vector<Entry>, std::greater<>> groups;
+  std::map<std::tuple<bool, bool, Target>, std::vector<Entry>, std::greater<>> groups;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Program* const program = &candidates[i].program;
     const bool has_headers = program->path() == Path::builtin && !cuda_includes({&program, 1}).empty();
-    groups[{has_headers, !packs(*program), program->targets().specific}].push_back(
+    groups[{has_headers, !packs(*program), program->targets().compiled_for(target_)}].push_back(
         {&candidates[i], &trials[i]});
   }
   std::vector<std::span<const Entry>> modules;
@@ -135,12 +152,9 @@ std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates, bool i
     for (std::size_t first = 0; first < group.size(); first += size)
       modules.push_back(part_of<Entry>(group, first, size));
   }
-  parallel_for(modules.size(), [&](std::size_t m) {
-    if (packs(modules[m].front().candidate->program)) {
-      try_packed(modules[m]);
-    } else {
-      try_alone({modules[m].begin(), modules[m].end()});
-    }
+  load_and_use(device_, modules.size(), [&](std::size_t m) {
+    return packs(modules[m].front().candidate->program) ? load_packed(modules[m])
+                                                        : load_alone({modules[m].begin(), modules[m].end()});
   });
   return trials;
 }
@@ -150,62 +164,74 @@ std::vector<Crowd> Screen::take_crowds(const Vocabulary& vocabulary) const {
                                                                        : std::vector<Crowd>{};
 }
 
-std::unique_ptr<Module> Screen::load(const std::string& ptx, const std::string& cubin) const {
-  return device_.load(ptx, device_.info().arch == arch_ ? cubin : "");
-}
-
-void Screen::try_alone(std::vector<Entry> entries) const {
-  std::erase_if(entries, [](const Entry& entry) {
-    return entry.candidate->program.path() != Path::inline_asm && specifies_nothing(*entry.candidate);
+std::function<void()> Screen::load_alone(std::vector<Entry> entries) const {
+  std::erase_if(entries, [this](const Entry& entry) {
+    return entry.candidate->program.path() != Path::inline_asm && specifies_nothing(*entry.candidate, flags_);
   });
-  if (entries.empty()) return;
+  if (entries.empty()) return [] {};
   const std::vector<const Program*> programs = programs_of(entries);
   const Compiled compiled =
-      compile(programs, {&toolchain_, {arch_, programs.front()->targets().specific}}, settings_);
+      compile(programs, {&toolchain_, programs.front()->targets().compiled_for(target_)}, settings_);
   for (const Rejection& rejection : compiled.rejections)
     entries[rejection.member].trial->state = Trial::State::rejected;
+  std::vector<std::function<void()>> uses;
   for (const Unit& unit : compiled.units) {
-    const std::unique_ptr<Module> module = load(unit.ptx, unit.cubin);
-    for (std::size_t position = 0; position < unit.members.size(); ++position) {
-      const Entry& entry = entries[unit.members[position]];
-      on_device(std::span(&entry, 1), [&] {
-        const Program& program = entry.candidate->program;
-        const Columns inputs = inputs_for(*entry.candidate);
-        *entry.trial = judged(program, inputs, module->run(position, program, rows_for(inputs)));
+    const std::shared_ptr<Module> module = load_for(device_, target_.arch, unit.ptx, unit.cubin);
+    for (std::size_t position = 0; position < unit.members.size(); ++position)
+      uses.emplace_back([this, module, position, entry = entries[unit.members[position]]] {
+        try_alone(*module, position, entry);
       });
-    }
   }
+  return in_turn(std::move(uses));
 }
 
-void Screen::try_packed(std::span<const Entry> entries) const {
+void Screen::try_alone(Module& module, std::size_t position, const Entry& entry) const {
+  on_device(std::span(&entry, 1), [&] {
+    const Program& program = entry.candidate->program;
+    const Columns inputs = inputs_for(*entry.candidate);
+    *entry.trial = judged(program.under(flags_), inputs, module.run(position, program, rows_for(inputs)));
+    entry.trial->unconfirmed_forms = module.unconfirmed_forms(position);
+  });
+}
+
+std::function<void()> Screen::load_packed(std::span<const Entry> entries) const {
   const Build built = packer_->assemble(programs_of(entries));
+  std::vector<std::function<void()>> uses;
   if (built.failed && entries.size() > pack_size) {
     // Each level of a hang costs its whole time limit.
     const std::size_t size =
         entries.size() > 8 * pack_size && !Packer::hung(built) ? 8 * pack_size : pack_size;
-    parallel_for((entries.size() + size - 1) / size,
-                 [&](std::size_t part) { try_packed(part_of(entries, part * size, size)); });
-    return;
+    uses.resize((entries.size() + size - 1) / size);
+    parallel_for(uses.size(),
+                 [&](std::size_t part) { uses[part] = load_packed(part_of(entries, part * size, size)); });
+    return in_turn(std::move(uses));
   }
-  const std::unique_ptr<Module> module = built.failed ? nullptr : load(built.ptx, built.cubin);
-  for (std::size_t first = 0; first < entries.size(); first += pack_size) {
-    const std::span<const Entry> members = part_of(entries, first, pack_size);
-    const std::string symptom = Packer::symptom_of(built, first / pack_size);
-    if (symptom.empty()) {
-      const std::string fault = on_device(members, [&] { try_pack(*module, first / pack_size, members); });
-      if (!fault.empty() && members.size() > 1) share_blame(members, fault);
+  const std::shared_ptr<Module> module =
+      built.failed ? nullptr : load_for(device_, target_.arch, built.ptx, built.cubin);
+  const std::vector<std::string> symptoms =
+      Packer::symptoms_of(built, (entries.size() + pack_size - 1) / pack_size);
+  for (std::size_t kernel = 0; kernel < symptoms.size(); ++kernel) {
+    const std::span<const Entry> members = part_of(entries, kernel * pack_size, pack_size);
+    if (symptoms[kernel].empty()) {
+      uses.emplace_back([this, module, kernel, members] {
+        const std::string fault = on_device(members, [&] { try_pack(*module, kernel, members); });
+        if (!fault.empty() && members.size() > 1) share_blame(members, fault);
+      });
       continue;
     }
-    try_alone({members.begin(), members.end()});
-    if (!any_in_state(members, Trial::State::rejected)) packer_->note(programs_of(members), symptom);
+    uses.push_back(load_alone({members.begin(), members.end()}));
+    if (!any_in_state(members, Trial::State::rejected)) packer_->note(programs_of(members), symptoms[kernel]);
   }
+  return in_turn(std::move(uses));
 }
 
 void Screen::share_blame(std::span<const Entry> members, const std::string& fault) const {
+  std::vector<std::function<void()>> uses;
   for (const Entry& member : members) {
     *member.trial = {};
-    try_packed({&member, 1});
+    uses.push_back(load_packed({&member, 1}));
   }
+  in_turn(std::move(uses))();
   if (any_in_state(members, Trial::State::faulted)) return;
   Crowd crowd{.symptom = fault};
   for (const Program* program : programs_of(members)) crowd.members.push_back(*program);
@@ -226,6 +252,7 @@ void Screen::try_pack(Module& module, std::size_t position, std::span<const Entr
     }
     trial.company = company;
   }
+  entries.front().trial->unconfirmed_forms = module.unconfirmed_forms(position);
 }
 
 std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, std::size_t one,
@@ -238,8 +265,9 @@ std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, s
     programs.push_back(&member.program);
   }
   const Build built = packer_->assemble(programs, optimises);
-  if (!Packer::symptom_of(built, 0).empty()) return std::nullopt;
-  const std::vector<Ran> cases = run_pack(*load(built.ptx, built.cubin), 0, candidates);
+  if (!Packer::symptoms_of(built, 1).front().empty()) return std::nullopt;
+  const std::vector<Ran> cases =
+      run_pack(*load_for(device_, target_.arch, built.ptx, built.cubin), 0, candidates);
   const Ran& own = cases[one];
   const Tally tally = Judge(members[one].program, {}, false)
                           .judge(rows_for(own.inputs), rows_of(own.results), Engine::multiprecision);

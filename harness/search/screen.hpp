@@ -23,20 +23,24 @@ struct Candidate {
 std::vector<Program> programs_in(std::span<const Candidate> candidates);
 
 struct Trial {
-  enum class State : std::uint8_t { unjudged, right, wrong, rejected, faulted };
+  enum class State : std::uint8_t { unjudged, not_run, right, wrong, rejected, faulted };
 
   State state = State::unjudged;
   Counts counts;
   /// The inputs of a wrong case.
   std::vector<Bits> witness;
   Company company;
+  /// Why the device could not run it.
+  std::string obstacle;
+  /// Of its kernel, if it is the first there.
+  std::set<std::string> unconfirmed_forms;
 
   bool failed() const { return state > State::right; }
 };
 
 class Screen {
  public:
-  Screen(Device& device, const Toolchain& toolchain, Arch arch, BuildSettings settings);
+  Screen(Device& device, const Toolchain& toolchain, Target target, BuildSettings settings);
 
   /// Whether the program can share a kernel with others.
   bool packs(const Program& program) const;
@@ -55,21 +59,24 @@ class Screen {
     Trial* trial;
   };
 
-  void try_alone(std::vector<Entry> entries) const;
-  void try_packed(std::span<const Entry> entries) const;
+  /// Each compiles and loads, and returns what launches and judges.
+  std::function<void()> load_alone(std::vector<Entry> entries) const;
+  std::function<void()> load_packed(std::span<const Entry> entries) const;
   /// Finds which programs of a kernel made it fault.
   void share_blame(std::span<const Entry> members, const std::string& fault) const;
   /// A case in which one member is wrong, for all of them.
   std::optional<Witness> wrong_among(std::span<const Candidate> members, std::size_t one,
                                      bool optimises) const;
-  std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) const;
+
+  void try_alone(Module& module, std::size_t position, const Entry& entry) const;
   static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
 
   Device& device_;
   const Toolchain& toolchain_;
-  Arch arch_;
+  Target target_;
+  FloatFlags flags_;
   BuildSettings settings_;
-  /// Null unless the toolchain's last stage can be had alone.
+  /// Null for a device that runs no machine code.
   std::unique_ptr<Packer> packer_;
 };
 

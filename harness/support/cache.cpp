@@ -1,5 +1,6 @@
 #include "harness/support/cache.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "harness/support/error.hpp"
@@ -21,18 +22,46 @@ std::string seal(std::string_view name, std::string_view body) {
 
 }  // namespace
 
-Cache::Cache(const fs::path& directory) {
+Cache::Cache(const fs::path& directory, std::uintmax_t limit)
+    : limit_(limit), room_(std::make_shared<std::atomic<std::intmax_t>>(0)) {
   std::error_code error;
   fs::create_directories(directory / layout, error);
   if (!error) directory_ = directory;
 }
 
 Cache Cache::standard() {
-  if (const auto chosen = environment_variable("INTRINCHECK_CACHE")) return Cache(*chosen);
-  if (const auto base = environment_variable("XDG_CACHE_HOME")) return Cache(fs::path(*base) / "intrincheck");
+  std::uintmax_t limit = default_limit;
+  if (const auto text = environment_variable("INTRINCHECK_CACHE_MIB")) {
+    const auto mebibytes = parse_number<std::uint32_t>(trim(*text));
+    if (!mebibytes) throw UserError("INTRINCHECK_CACHE_MIB must be a whole number, not " + printable(*text));
+    limit = *mebibytes * mebibyte;
+  }
+  if (const auto chosen = environment_variable("INTRINCHECK_CACHE")) return Cache(*chosen, limit);
+  if (const auto base = environment_variable("XDG_CACHE_HOME"))
+    return Cache(fs::path(*base) / "intrincheck", limit);
   if (const auto home = environment_variable("HOME"))
-    return Cache(fs::path(*home) / ".cache" / "intrincheck");
+    return Cache(fs::path(*home) / ".cache" / "intrincheck", limit);
   return {};
+}
+
+// Leaves an eighth free, so that the folder is seldom measured.
+void Cache::prune() const {
+  std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
+  std::uintmax_t total = 0;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory_ / layout, error)) {
+    const std::uintmax_t size = entry.file_size(error);
+    if (error) continue;
+    entries.emplace_back(entry.last_write_time(error), size, entry.path());
+    total += size;
+  }
+  std::ranges::sort(entries);
+  for (const auto& [used, size, path] : entries) {
+    if (total <= limit_ - (limit_ / 8)) break;
+    fs::remove(path, error);
+    total -= size;
+  }
+  *room_ = static_cast<std::intmax_t>(limit_ / 8);
 }
 
 std::optional<std::vector<std::string>> Cache::get(std::string_view key) const {
@@ -48,6 +77,8 @@ std::optional<std::vector<std::string>> Cache::get(std::string_view key) const {
   const std::string_view stored_seal = take_line(body);
   if (stored_seal != seal(name, body)) return std::nullopt;
 
+  std::error_code ignored;
+  fs::last_write_time(directory_ / layout / name, fs::file_time_type::clock::now(), ignored);
   std::vector<std::string> parts;
   while (!body.empty()) {
     const std::string_view line = take_line(body);
@@ -69,6 +100,7 @@ void Cache::put(std::string_view key, const std::vector<std::string>& parts) con
   } catch (const UserError&) {
     return;
   }
+  if ((*room_ -= std::ssize(body)) <= 0) prune();
 }
 
 }  // namespace intrincheck

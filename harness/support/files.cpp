@@ -106,6 +106,19 @@ void check_writable(const fs::path& path) {
   fs::remove(temporary, ignored);
 }
 
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  const auto resolved = [](fs::path path) {
+    std::error_code ignored;
+    // A link to a file that is yet to be made leads to that file too.
+    constexpr int link_limit = 40;
+    for (int links = 0; links < link_limit && fs::is_symlink(path, ignored); ++links)
+      path = path.parent_path() / fs::read_symlink(path, ignored);
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  std::error_code ignored;
+  return !is_special(a) && (fs::equivalent(a, b, ignored) || resolved(a) == resolved(b));
+}
+
 void append_to_file(const fs::path& path, std::string_view contents) { put(path, "abe", contents, path); }
 
 void make_directories(const fs::path& path) {
@@ -120,18 +133,6 @@ std::optional<std::string> environment_variable(const char* name) {
   const char* const value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
-}
-
-ScratchDirectory::ScratchDirectory() {
-  std::string name =
-      (fs::path(environment_variable("TMPDIR").value_or("/tmp")) / "intrincheck-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) fail("create", name);
-  path_ = fs::absolute(name);
-}
-
-ScratchDirectory::~ScratchDirectory() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace intrincheck

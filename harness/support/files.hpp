@@ -23,6 +23,9 @@ std::optional<std::string> read_if_present(const fs::path& path, std::size_t lim
 void write_file(const fs::path& path, std::string_view contents);
 /// Throws now what `write_file` would throw later, so that a long run does not end by losing its report.
 void check_writable(const fs::path& path);
+/// Whether writing to one would change the other. Devices and pipes never are.
+bool is_same_file(const fs::path& a, const fs::path& b);
+
 /// Adds to the end with one write, so that concurrent programs do not mix their lines.
 void append_to_file(const fs::path& path, std::string_view contents);
 
@@ -31,20 +34,5 @@ void make_directories(const fs::path& path);
 /// The folder of the running program.
 fs::path program_directory();
 std::optional<std::string> environment_variable(const char* name);
-
-/// A new empty folder, removed with its contents at the end.
-class ScratchDirectory {
- public:
-  ScratchDirectory();
-  ~ScratchDirectory();
-  ScratchDirectory(const ScratchDirectory&) = delete;
-  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
-
-  const fs::path& path() const { return path_; }
-  fs::path operator/(std::string_view name) const { return path_ / name; }
-
- private:
-  fs::path path_;
-};
 
 }  // namespace intrincheck

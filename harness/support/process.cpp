@@ -12,13 +12,31 @@
 
 namespace intrincheck {
 
-Finished run_process(const Command& command, std::chrono::milliseconds limit, const fs::path& directory) {
+Variables process_environment() {
+  Variables variables;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const auto equals = text.find('='); equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+Finished run_process(const Command& command, std::chrono::milliseconds limit, const fs::path& directory,
+                     const Variables& changes) {
   constexpr std::size_t output_limit = 256 * mebibyte;
+  Variables environment = process_environment();
   // LLVM would spend seconds on naming the frames of each crash.
-  const std::map<std::string, std::string> environment{{"LLVM_DISABLE_SYMBOLIZATION", "1"}, {"LC_ALL", "C"}};
+  environment["LLVM_DISABLE_SYMBOLIZATION"] = "1";
+  environment["LC_ALL"] = "C";
+  for (const auto& [name, value] : changes) {
+    environment[name] = value;
+    if (value.empty()) environment.erase(name);
+  }
   reproc::options options;
   options.redirect.in.type = reproc::redirect::discard;
   options.redirect.err.type = reproc::redirect::stdout_;
+  options.env.behavior = reproc::env::empty;
   options.env.extra = environment;
   options.deadline = std::chrono::duration_cast<reproc::milliseconds>(limit);
   if (!directory.empty()) options.working_directory = directory.c_str();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <vector>
 
 #include "harness/support/files.hpp"
@@ -17,10 +18,23 @@ struct Finished {
   std::string output;
 
   bool succeeded() const { return status == 0 && !timed_out; }
+  /// The signal that ended it, if one did.
+  std::optional<int> signal() const {
+    constexpr int signalled = 128;
+    return !timed_out && status > signalled && status < 255 ? std::optional(status - signalled)
+                                                            : std::nullopt;
+  }
 };
 
-/// Kills the program at the time limit. Throws UserError if it cannot be started.
-Finished run_process(const Command& command, std::chrono::milliseconds limit, const fs::path& directory = {});
+/// Environment variables by name.
+using Variables = std::map<std::string, std::string>;
+
+Variables process_environment();
+
+/// Kills the program at the time limit. `changes` go over this program's environment, and an empty value
+/// removes a variable. Throws UserError if it cannot be started.
+Finished run_process(const Command& command, std::chrono::milliseconds limit, const fs::path& directory = {},
+                     const Variables& changes = {});
 
 /// Becomes this program again, with other words and one more environment variable. Returns only if it cannot.
 void replace_process(Command words, const char* variable, const std::string& value);

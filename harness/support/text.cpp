@@ -59,6 +59,17 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
+std::string outline_of_message(std::string_view message) {
+  std::string text;
+  for (const std::string_view word : split(message, " ,:<>()")) {
+    const bool is_numbered = std::isdigit(static_cast<unsigned char>(word.front())) != 0 ||
+                             glob_matches("t[0-9]*", std::string(word));
+    if (word.starts_with("Constant")) break;
+    if (!is_numbered) text.append(word).append(" ");
+  }
+  return text;
+}
+
 std::string printable(std::string_view text, std::size_t limit) {
   std::string result;
   for (const char c : text.substr(0, limit)) {

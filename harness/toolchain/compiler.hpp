@@ -4,7 +4,7 @@
 #include <span>
 
 #include "harness/op/program.hpp"
-#include "harness/toolchain/toolchain.hpp"
+#include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
 

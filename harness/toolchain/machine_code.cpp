@@ -4,26 +4,20 @@
 
 #include "harness/support/hash.hpp"
 #include "harness/support/process.hpp"
+#include "harness/support/scratch.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
 std::string listing_of(const fs::path& disassembler, const std::string& cubin,
                        const BuildSettings& settings) {
-  const std::string key = "sass " + disassembler.string() + hash_text(cubin);
+  const std::string key = "sass " + stamp_of(disassembler) + hash_text(cubin);
   if (const auto kept = settings.cache.get(key); kept && kept->size() == 1) return kept->front();
   const ScratchDirectory scratch;
   write_file(scratch / "module.cubin", cubin);
-  const Finished finished = run_process(
-      {disassembler, disassembler.filename() == "nvdisasm" ? "-c" : "-sass", scratch / "module.cubin"},
-      settings.time_limit);
+  const Finished finished = run_process({disassembler, "-c", scratch / "module.cubin"}, settings.time_limit);
   if (!finished.succeeded()) return "";
   settings.cache.put(key, {finished.output});
   return finished.output;
-}
-
-std::optional<fs::path> find_disassembler() {
-  const auto preferred = find_cuda_program("nvdisasm");
-  return preferred ? preferred : find_cuda_program("cuobjdump");
 }
 
 std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& disassembler,
@@ -36,7 +30,7 @@ std::map<std::string, std::vector<std::string>> machine_opcodes(const fs::path& 
     const std::vector<std::string_view> words = split(take_line(rest), " \t;:");
     if (words.empty()) continue;
     if (words[0].starts_with(".text.")) opcodes = &kernels[std::string(words[0].substr(6))];
-    if (words[0] == "Function" && words.size() == 2) opcodes = &kernels[std::string(words[1])];
+
     // "/*0040*/ @P0 IDP.4A.S8.U8 R2, R3 ;"
     if (opcodes == nullptr || words.size() < 2 || !glob_matches("/\\*????*\\*/", std::string(words[0])))
       continue;

@@ -3,12 +3,9 @@
 
 #include <map>
 
-#include "harness/toolchain/toolchain.hpp"
+#include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
-
-/// nvdisasm, or failing that cuobjdump, if either is installed.
-std::optional<fs::path> find_disassembler();
 
 /// Empty if the disassembler cannot read the cubin.
 std::string listing_of(const fs::path& disassembler, const std::string& cubin, const BuildSettings& settings);

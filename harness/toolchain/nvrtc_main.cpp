@@ -1,8 +1,8 @@
 // intrincheck-nvrtc: NVRTC as a program, so that compilations run in parallel and a crash costs only one.
 //
-//   intrincheck-nvrtc LIBRARY                         prints the library's path, and the PTX of an empty
-//   program intrincheck-nvrtc LIBRARY SOURCE OUTPUT OPTION... writes OUTPUT.ptx and, for an sm_ target,
-//   OUTPUT.cubin
+//   LIBRARY                          prints the library's path and its targets
+//   LIBRARY --version                prints the PTX of an empty program
+//   LIBRARY SOURCE OUTPUT OPTION...  writes OUTPUT.ptx and, for an sm_ target, OUTPUT.cubin
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -87,15 +87,24 @@ std::filesystem::path load_builtins(const SharedLibrary& nvrtc) {
 }
 
 int run(const Arguments& arguments) {
-  if (arguments.empty() || arguments.size() == 2)
-    throw UserError("usage: intrincheck-nvrtc LIBRARY [SOURCE OUTPUT OPTION...]");
+  if (arguments.empty())
+    throw UserError("usage: intrincheck-nvrtc LIBRARY [--version | SOURCE OUTPUT OPTION...]");
   const SharedLibrary nvrtc(arguments[0]);
   if (!nvrtc.is_open()) throw UserError(nvrtc.problem());
   const std::filesystem::path library = load_builtins(nvrtc);
   if (arguments.size() == 1) {
+    int count = 0;
+    INTRINCHECK_FUNCTION(nvrtc, nvrtcGetNumSupportedArchs)(&count);
+    std::vector<int> archs(count);
+    INTRINCHECK_FUNCTION(nvrtc, nvrtcGetSupportedArchs)(archs.data());
+    std::cout << library.string() << "\n";
+    for (const int arch : archs) std::cout << "sm_" << arch << "\n";
+    return 0;
+  }
+  if (arguments.size() == 2) {
     const Compilation empty(nvrtc, "", {});
     if (!empty.succeeded()) throw UserError(empty.log());
-    std::cout << library.string() << "\n" << empty.ptx();
+    std::cout << empty.ptx();
     return 0;
   }
 

@@ -3,27 +3,22 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "harness/support/error.hpp"
 #include "harness/support/process.hpp"
+#include "harness/support/scratch.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
 namespace {
 
-constexpr std::array<std::string_view, 8> tool_names{"nvrtc", "nvcc",  "clang",      "opt",
-                                                     "llc",   "ptxas", "driver-jit", "external"};
-constexpr std::array<std::string_view, 2> nvrtc_libraries{"libnvrtc.so.13", "libnvrtc.so.12"};
-constexpr std::chrono::seconds version_limit{60};
-
-std::string stamp_of(const fs::path& path) {
-  std::error_code ignored;
-  return fmt::format("{} {} {}", fs::weakly_canonical(path, ignored).string(), fs::file_size(path, ignored),
-                     fs::last_write_time(path, ignored).time_since_epoch().count());
-}
+constexpr std::array<std::string_view, 9> tool_names{"nvrtc", "nvcc",       "clang",    "opt",     "llc",
+                                                     "ptxas", "driver-jit", "external", "nvdisasm"};
+constexpr std::chrono::seconds answer_limit{60};
 
 std::optional<Version> version_in(std::string_view output) {
   for (const std::string_view lead : {", V", "LLVM version ", "clang version "}) {
@@ -35,43 +30,56 @@ std::optional<Version> version_in(std::string_view output) {
   return std::nullopt;
 }
 
-std::optional<fs::path> nvrtc_under(const fs::path& root) {
-  for (const std::string_view library : nvrtc_libraries) {
-    for (const char* folder : {"lib64", "lib", "."}) {
-      std::error_code ignored;
-      if (fs::exists(root / folder / library, ignored)) return root / folder / library;
-    }
-  }
-  return std::nullopt;
+/// What follows `lead` on its line.
+std::optional<std::string> text_after(std::string_view output, std::string_view lead) {
+  const auto at = output.find(lead);
+  if (at == std::string_view::npos) return std::nullopt;
+  output.remove_prefix(at + lead.size());
+  return std::string(take_line(output));
 }
 
-/// Files or, as a last resort, names for the loader to look for.
-std::vector<std::string> nvrtc_candidates(const std::string& name) {
-  if (!name.empty()) return {fs::absolute(nvrtc_under(name).value_or(name)).string()};
-  for (const fs::path& root : cuda_roots()) {
-    if (const auto library = nvrtc_under(root)) return {fs::absolute(*library).string()};
+std::vector<Arch> archs_in(std::string_view output) {
+  std::set<Arch> archs;
+  for (const std::string_view word : split(output, " \t\n,.'")) {
+    if (const auto target = target_named(word)) archs.insert(target->arch);
   }
-  return {nvrtc_libraries.begin(), nvrtc_libraries.end()};
+  return {archs.begin(), archs.end()};
+}
+
+/// What a command prints about a tool, which is kept for as long as the tool is the same.
+Finished answer_of(const Command& command, const Stamp& stamp, const Cache& cache) {
+  const std::string key = fmt::format("answer {} {}", stamp.key(), fmt::join(command, " "));
+  if (const auto kept = stamp.is_complete ? cache.get(key) : std::nullopt) return {.output = kept->at(0)};
+  Finished finished = run_process(command, answer_limit);
+  if (stamp.is_complete && finished.succeeded()) cache.put(key, {finished.output});
+  return finished;
 }
 
 Tool find_nvrtc(const std::string& name, const Cache& cache) {
-  std::string problem;
-  for (const std::string& candidate : nvrtc_candidates(name)) {
-    const std::string key = "nvrtc version " + stamp_of(candidate);
-    auto answer = contains(candidate, "/") ? cache.get(key) : std::nullopt;
-    if (!answer) {
-      const Finished finished = run_process({nvrtc_worker(), candidate}, version_limit);
-      problem = finished.output;
-      if (!finished.succeeded()) continue;
-      cache.put(key, answer.emplace({finished.output}));
-    }
-    std::string_view output = answer->at(0);
-    const fs::path path = take_line(output);
-    return {ToolKind::nvrtc, path, version_in(output).value_or(Version{}), {}, stamp_of(path)};
-  }
-  throw UserError(
-      fmt::format("cannot load NVRTC ({}); install the CUDA Toolkit, set CUDA_HOME or give --nvrtc",
-                  printable(trim(problem))));
+  std::optional<fs::path> library = fs::absolute(name);
+  if (std::error_code ignored; fs::is_directory(name, ignored))
+    library = Toolkit::named(name, "--nvrtc").nvrtc();
+  if (!library) throw UserError("cannot load NVRTC: there is none in " + printable(name));
+  const auto require = [](const Finished& finished) {
+    if (!finished.succeeded())
+      throw UserError(fmt::format("cannot load NVRTC ({})", printable(trim(finished.output))));
+  };
+  const auto [listing, stamp] = probe({nvrtc_worker(), *library});
+  require(listing);
+  // Only the PTX that it writes has the whole of its version.
+  const Finished empty = answer_of({nvrtc_worker(), *library, "--version"}, stamp, cache);
+  require(empty);
+  std::string_view output = listing.output;
+  const fs::path path = take_line(output);
+  return {ToolKind::nvrtc, path, version_in(empty.output).value_or(Version{}), {}, stamp, archs_in(output)};
+}
+
+/// The flags that make a program list its targets.
+Command listing_flags(ToolKind kind) {
+  if (kind == ToolKind::ptxas) return {"--help"};
+  if (kind == ToolKind::nvcc) return {"--list-gpu-code"};
+  if (kind == ToolKind::clang) return {"--target=nvptx64", "--print-supported-cpus"};
+  return {"-mtriple=nvptx64", "-mcpu=help", "-o", "/dev/null", "/dev/null"};
 }
 
 }  // namespace
@@ -95,6 +103,10 @@ std::optional<Version> Version::parse(std::string_view text) {
 
 std::string Version::text() const { return fmt::to_string(fmt::join(numbers, ".")); }
 
+Version Version::release() const {
+  return {{numbers.begin(), numbers.begin() + std::min<std::ptrdiff_t>(std::ssize(numbers), 2)}};
+}
+
 std::weak_ordering Version::compare(const Version& other) const {
   const auto [mine, theirs] = std::ranges::mismatch(numbers, other.numbers);
   return mine == numbers.end() || theirs == other.numbers.end() ? std::weak_ordering::equivalent
@@ -108,36 +120,23 @@ std::string Tool::label() const {
   return text;
 }
 
-std::vector<fs::path> cuda_roots() {
-  std::vector<fs::path> roots;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = environment_variable(variable)) roots.emplace_back(*root);
-  }
-  if (const auto nvcc = find_program("nvcc"))
-    roots.push_back(fs::canonical(*nvcc).parent_path().parent_path());
-  roots.emplace_back(INTRINCHECK_CUDA_ROOT);
-  roots.emplace_back("/usr/local/cuda");
-  return roots;
+bool Tool::may_have(Arch arch) const { return archs.empty() || std::ranges::count(archs, arch) > 0; }
+
+bool Tool::is_cacheable() const {
+  return stamp.is_complete && std::ranges::none_of(flags, [](const std::string& flag) {
+           return flag.find_first_of("/@") != std::string::npos || contains(flag, ".so");
+         });
 }
 
-fs::path cuda_include_directory(const fs::path& tool) {
-  std::vector<fs::path> roots = cuda_roots();
-  if (!tool.empty()) roots.insert(roots.begin(), tool.parent_path().parent_path());
-  roots.emplace_back("/usr");
-  for (const fs::path& root : roots) {
-    for (const char* folder : {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"}) {
-      std::error_code ignored;
-      if (fs::exists(root / folder / "cuda_fp16.h", ignored)) return fs::absolute(root / folder);
-    }
-  }
-  throw UserError("cannot find the CUDA Toolkit's headers (cuda_fp16.h); set CUDA_HOME");
-}
-
-std::optional<fs::path> find_cuda_program(const std::string& name) {
-  for (const fs::path& root : cuda_roots()) {
-    if (auto found = find_program(root / "bin" / name)) return found;
-  }
-  return find_program(name);
+std::optional<Toolkit> toolkit_of(const Tool& tool) {
+  if (tool.kind == ToolKind::nvrtc) return Toolkit::holding(tool.path);
+  if (tool.kind != ToolKind::nvcc) return std::nullopt;
+  // It may be a script that runs the real one.
+  const ScratchDirectory scratch;
+  const Finished plan =
+      run_process({tool.path, "--dryrun", "-ptx", "module.cu"}, answer_limit, scratch.path());
+  const auto folder = text_after(plan.output, "#$ _HERE_=");
+  return Toolkit::holding(folder ? fs::path(*folder) / "nvcc" : tool.path);
 }
 
 std::optional<fs::path> find_beside(const Tool& llc, std::string_view name) {
@@ -153,19 +152,22 @@ std::optional<fs::path> find_beside(const Tool& llc, std::string_view name) {
 fs::path nvrtc_worker() { return program_directory() / "intrincheck-nvrtc"; }
 
 Tool find_tool(ToolKind kind, const std::string& name, const Cache& cache) {
+  if (name.empty()) throw UserError(fmt::format("--{} was given an empty name", name_of(kind)));
   if (kind == ToolKind::nvrtc) return find_nvrtc(name, cache);
-  const std::string wanted = name.empty() ? std::string(name_of(kind)) : name;
-  const auto path = name.empty() ? find_cuda_program(wanted) : find_program(wanted);
+  const auto path = find_program(name);
   if (!path)
-    throw UserError(fmt::format("cannot find the program '{}' for --{}", printable(wanted), name_of(kind)));
-  const Finished finished = run_process({*path, "--version"}, version_limit);
+    throw UserError(fmt::format("cannot find the program '{}' for --{}", printable(name), name_of(kind)));
+  auto [finished, stamp] = probe({*path, "--version"});
   const auto version = version_in(finished.output);
   if (!finished.succeeded() || !version) {
     throw UserError(
         fmt::format("{} does not answer --version as {} does", printable(path->string()), name_of(kind)));
   }
-  // The answer is part of the stamp because the program may be a script, or a thin front for a library.
-  return {kind, *path, *version, {}, stamp_of(*path) + finished.output};
+  // These run other programs, and read the system's headers.
+  if (kind == ToolKind::nvcc || kind == ToolKind::clang) stamp.is_complete = false;
+  Command listing = listing_flags(kind);
+  listing.insert(listing.begin(), *path);
+  return {kind, *path, *version, {}, stamp, archs_in(answer_of(listing, stamp, cache).output)};
 }
 
 }  // namespace intrincheck

@@ -187,9 +187,8 @@ std::optional<Assessment::State> Assessor::clear(std::uint32_t first, Results re
   if (bound.unit != last.unit || bound.unit == Unit::undocumented) return std::nullopt;
   if (bound.unit == Unit::outside) return Assessment::State::unjudged;
 
-  const Run run{
-      function_, start[0],          end[0], results, {bound.unit, std::min(bound.amount, last.amount)},
-      severity,  approximation_.ftz};
+  const Run run{function_, start[0], end[0], results, {bound.unit, std::min(bound.amount, last.amount)},
+                severity,  ftz_};
   // Beyond 2^23 every input is a pole.
   const bool has_poles = (function_ == Function::tgamma || function_ == Function::lgamma) &&
                          run.start <= -coarse && run.start > -0x1p23;

@@ -5,17 +5,22 @@
 namespace intrincheck {
 namespace {
 
-void run(const Formula& formula, const Rows& rows, Engine engine, Bits* const* results, Bits* sums) {
+std::vector<const Bits*> starts_of(const Rows& rows) {
   std::vector<const Bits*> inputs;
   inputs.reserve(rows.columns.size());
   for (const auto column : rows.columns) inputs.push_back(column.data());
+  return inputs;
+}
+
+void run(const Formula& formula, const Bits* const* inputs, const Rows& rows, Engine engine,
+         Bits* const* results, Bits* sums) {
   const engines::Task task{formula.steps().data(),
                            formula.steps().size(),
                            formula.outputs().data(),
                            formula.outputs().size(),
                            formula.slot_count(),
                            formula.word_bits(),
-                           inputs.data(),
+                           inputs,
                            rows.count,
                            rows.first,
                            results,
@@ -66,13 +71,17 @@ Columns Formula::evaluate(const Rows& rows, Engine engine) const {
     column.resize(rows.count);
     destinations.push_back(column.data());
   }
-  run(*this, rows, engine, destinations.data(), nullptr);
+  run(*this, starts_of(rows).data(), rows, engine, destinations.data(), nullptr);
   return results;
+}
+
+void Formula::evaluate_into(const Bits* const* inputs, std::size_t rows, Bits* const* outputs) const {
+  run(*this, inputs, {.count = rows}, fastest_engine(), outputs, nullptr);
 }
 
 std::vector<Bits> Formula::sum_products(const Rows& rows, Engine engine) const {
   std::vector<Bits> sums(outputs_.size() / 2, 0);
-  run(*this, rows, engine, nullptr, sums.data());
+  run(*this, starts_of(rows).data(), rows, engine, nullptr, sums.data());
   return sums;
 }
 

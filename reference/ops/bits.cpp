@@ -125,9 +125,16 @@ Term permute_bytes(const Term& a, const Term& b, const Term& selectors) {
   return result;
 }
 
-Term mode_selectors(const PermuteMode& mode, const Term& control) {
+Term mode_selectors(PermuteMode mode, const Term& control) {
+  constexpr std::array<std::array<int, 4>, 6> rows{{{0x3210, 0x4321, 0x5432, 0x6543},
+                                                    {0x5670, 0x6701, 0x7012, 0x0123},
+                                                    {0x0000, 0x1111, 0x2222, 0x3333},
+                                                    {0x3210, 0x3211, 0x3222, 0x3333},
+                                                    {0x0000, 0x1110, 0x2210, 0x3210},
+                                                    {0x1010, 0x3232, 0x1010, 0x3232}}};
+  const std::array<int, 4>& row = rows.at(static_cast<std::size_t>(mode));
   const Term odd = field(control, 0, 1);
-  return select(field(control, 1, 1), select(odd, mode[3], mode[2]), select(odd, mode[1], mode[0]));
+  return select(field(control, 1, 1), select(odd, row[3], row[2]), select(odd, row[1], row[0]));
 }
 
 }  // namespace intrincheck

@@ -38,8 +38,8 @@ Term funnel_shift(const Term& low, const Term& high, const Term& count, Excess e
 /// prmt: four 4-bit selectors, each naming a byte of {b, a} and whether to spread its sign.
 Term permute_bytes(const Term& a, const Term& b, const Term& selectors);
 
-/// The selectors of one of prmt's modes, for each value of the two low bits of its third operand.
-using PermuteMode = std::array<std::uint16_t, 4>;
-Term mode_selectors(const PermuteMode& mode, const Term& control);
+enum class PermuteMode : std::uint8_t { f4e, b4e, rc8, ecl, ecr, rc16 };
+/// The selectors that one of prmt's modes makes of the two low bits of its third operand.
+Term mode_selectors(PermuteMode mode, const Term& control);
 
 }  // namespace intrincheck

@@ -106,4 +106,9 @@ Outcome convert_from_scale(const Term& scale) {
   return any_nan(bf16, select(scale == scale_nan, bf16.canonical_nan(), number));
 }
 
+Outcome convert_lane(const Conversion& conversion, const Term& a) {
+  if (conversion.from.kind == Kind::untyped) return convert_from_scale(a);
+  return conversion.to.kind == Kind::untyped ? convert_to_scale(conversion, a) : convert(conversion, a);
+}
+
 }  // namespace intrincheck

@@ -30,4 +30,7 @@ Outcome convert_to_scale(const Conversion& conversion, const Term& a);
 /// From ue8m0 to bf16.
 Outcome convert_from_scale(const Term& scale);
 
+/// `convert`, where an untyped format stands for ue8m0.
+Outcome convert_lane(const Conversion& conversion, const Term& a);
+
 }  // namespace intrincheck

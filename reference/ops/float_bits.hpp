@@ -13,6 +13,9 @@ inline Term with_sign(Format format, const Term& a, const Term& negative) {
 inline Term negated(Format format, const Term& a) { return a ^ format.sign_bit(); }
 
 inline Term is_nan(Format format, const Term& a) { return magnitude(format, a) > format.max_number(); }
+inline Term is_signalling(Format format, const Term& a) {
+  return is_nan(format, a) & ((a & format.quiet_bit()) == 0);
+}
 inline Term is_finite(Format format, const Term& a) { return magnitude(format, a) <= format.max_finite(); }
 inline Term is_infinite(Format format, const Term& a) { return !(is_nan(format, a) | is_finite(format, a)); }
 inline Term is_zero(Format format, const Term& a) { return magnitude(format, a) == 0; }

@@ -52,6 +52,23 @@ Outcome any_nan(Format format, const Term& value) {
   return {value, value, select(is_nan(format, value), format.sign_bit() | format.fraction_mask(), 0)};
 }
 
+Outcome quiet_nan(Format format, const Outcome& outcome, const Term& may_signal) {
+  const Term is_any_nan = outcome.open == (format.sign_bit() | format.fraction_mask());
+  return {outcome.value, outcome.other,
+          select(is_any_nan & !may_signal, outcome.open & ~format.quiet_bit(), outcome.open)};
+}
+
+Outcome propagated_nan(Format format, const Outcome& outcome, const Terms& operands) {
+  Term has_nan = 0;
+  Term differing = format.sign_bit();
+  for (const Term& operand : operands) {
+    has_nan = has_nan | is_nan(format, operand);
+    differing = differing | select(is_nan(format, operand), operand ^ outcome.value, 0);
+  }
+  const Outcome quiet = quiet_nan(format, outcome, 0);
+  return {quiet.value, quiet.other, select(has_nan, quiet.open & differing, quiet.open)};
+}
+
 Outcome finish(const FloatMode& mode, const std::function<Term(Underflow)>& compute) {
   const Format format = mode.format;
   Outcome result = compute(mode.ftz ? Underflow::flush_after_rounding : Underflow::gradual);

@@ -23,6 +23,13 @@ struct FloatMode {
 /// Exactly this value, except that any NaN will do for a NaN.
 Outcome any_nan(Format format, const Term& value);
 
+/// Narrows an outcome that allows any NaN to a quiet one, unless `may_signal` holds.
+Outcome quiet_nan(Format format, const Outcome& outcome, const Term& may_signal);
+
+/// Narrows it to a quiet NaN that has the payload of a NaN operand, if there is one (IEEE 754 6.2.3). Its
+/// sign stays open, and so do the bits in which several such payloads differ.
+Outcome propagated_nan(Format format, const Outcome& outcome, const Terms& operands);
+
 /// Applies `mode.ftz` and `mode.clamp` to a result, which `compute` gives for each way to underflow.
 Outcome finish(const FloatMode& mode, const std::function<Term(Underflow)>& compute);
 

@@ -2,21 +2,21 @@
 
 namespace intrincheck {
 
-Outcome contracted(Format format, const Term& a, const Term& b, const Term& c) {
-  const Outcome fused = float_fma({format}, a, b, c);
-  const Term unfused = float_add({format}, float_multiply({format}, a, b).value, c).value;
-  // A product that overflows can make only the unfused result a NaN, whose bits would be anyone's guess.
-  const Term is_fused_nan = is_nan(format, fused.value);
-  return unspecified_if(is_nan(format, unfused) ^ is_fused_nan,
-                        {fused.value, select(is_fused_nan, fused.value, unfused), fused.open});
+Outcome contracted(const FloatMode& mode, const Term& a, const Term& b, const Term& c) {
+  const Outcome product = float_multiply(mode, a, b);
+  const Outcome unfused = float_add(mode, product.value, c);
+  const Type type = scalar(mode.format);
+  const Outcome both = either(type, float_fma(mode, a, b, c), unfused);
+  return product.other.same_as(product.value) ? both : either(type, both, float_add(mode, product.other, c));
 }
 
 Outcome number_extremum(Format format, bool is_max, const Term& a, const Term& b) {
-  const auto signals = [&](const Term& x) { return is_nan(format, x) & ((x & format.quiet_bit()) == 0); };
   const Outcome best = float_extremum({.format = format, .is_max = is_max}, {a, b});
   const Term both_zero = is_zero(format, a) & is_zero(format, b);
-  return unspecified_if(signals(a) | signals(b),
-                        {best.value, select(both_zero, a ^ b ^ best.value, best.value), best.open});
+  const Term nan = format.canonical_nan();
+  return select(is_signalling(format, a) | is_signalling(format, b),
+                {nan, best.value, any_nan(format, nan).open},
+                {best.value, select(both_zero, a ^ b ^ best.value, best.value), best.open});
 }
 
 }  // namespace intrincheck

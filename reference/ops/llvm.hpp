@@ -2,14 +2,15 @@
 #pragma once
 
 #include "reference/ops/convert.hpp"
+#include "reference/ops/floating.hpp"
 
 namespace intrincheck {
 
 /// A multiply and an add that may be fused. The value is the fused result, and the other the unfused.
-Outcome contracted(Format format, const Term& a, const Term& b, const Term& c);
+Outcome contracted(const FloatMode& mode, const Term& a, const Term& b, const Term& c);
 
-/// minnum or maxnum. Releases differ on signalling NaNs and on the order of the zeros, so those are left
-/// open.
+/// minnum or maxnum. Releases differ on whether a signalling NaN wins and on the order of the zeros, so both
+/// ways are allowed.
 Outcome number_extremum(Format format, bool is_max, const Term& a, const Term& b);
 
 }  // namespace intrincheck

@@ -88,6 +88,14 @@ Term block_sum(const std::vector<Addend>& addends, Format format, const Accumula
       select(block.upward | block.downward, with_sign(format, format.overflow(), block.downward), number));
 }
 
+/// The ISA does not say what becomes of a tf32 factor whose low bits are set.
+Term has_excess_bits(const DotTypes& types, const Terms& x) {
+  Term found = 0;
+  for (int lane = 0; types.is_tf32 && lane < types.a.lanes; ++lane)
+    found = found | (field(lane_of(x[0], types.a, lane) | lane_of(x[1], types.b, lane), 0, 13) != 0);
+  return found;
+}
+
 Term fused_sum(const DotTypes& types, int block, const Terms& x) {
   const auto wide = [](Format format, const Term& bits) {
     return format == f32 ? bits : convert({format, f32}, bits).value;
@@ -140,11 +148,7 @@ Outcome float_dot(const DotTypes& types, const Accumulation& model, const Terms&
     places = places | exact.sizes[i];
     is_open = is_open | each.subnormal | ((each.size != 0) & (each.exponent - each.point < exact.place));
   }
-  Term is_not_tf32 = 0;
-  for (int lane = 0; types.is_tf32 && lane < types.a.lanes; ++lane)
-    is_not_tf32 =
-        is_not_tf32 |
-        (field(lane_of(operands[0], types.a, lane) | lane_of(operands[1], types.b, lane), 0, 13) != 0);
+  const Term is_not_tf32 = has_excess_bits(types, operands);
   // Every partial sum is a multiple of the lowest place in use, and no greater than the total.
   const Term lowest_bit = bit_length(places ^ max(places - 1, 0)) - 1;
   const Term needs_rounding = (bit_length(total) - lowest_bit > format.precision()) |
@@ -160,6 +164,58 @@ Outcome float_dot(const DotTypes& types, const Accumulation& model, const Terms&
       select(exact.sum == 0,
              Outcome(observed & format.sign_bit(), observed & format.sign_bit(), format.sign_bit()), sum));
   return select(is_open, unspecified_if(1, observed), fixed);
+}
+
+Interval float_dot_interval(const DotTypes& types, const Terms& operands) {
+  const Format format = types.d;
+  std::vector<Addend> addends = products(types, operands);
+  addends.push_back(addend_of(types.c, operands[2]));
+  Term may_be_invalid = 0;
+  for (Addend& each : addends) {
+    may_be_invalid = may_be_invalid | (each.infinite & each.subnormal);
+    each.size = select(each.infinite | each.invalid, 0, each.size);
+  }
+  constexpr int kept_bits = 40;
+  const Aligned exact(addends, kept_bits, -4 * f32.bias());
+  Term total = 0;
+  Term doubtful = 0;
+  for (std::size_t i = 0; i < addends.size(); ++i) {
+    total = total + exact.sizes[i];
+    doubtful = doubtful + select(addends[i].subnormal, exact.sizes[i], 0);
+  }
+  const auto roundings = std::ssize(addends) + 1;
+  const Term error =
+      doubtful + (roundings * ((max(total, Bits{1} << kept_bits) >> format.fraction_bits) + 2));
+  const Term flushable = float_of(format, format == f32 ? roundings : 2, format.min_exponent());
+
+  // The upper end, or with the signs exchanged the lower. A partial sum that overflows is an infinity, or
+  // stops at the largest number.
+  const auto rounded_up = [&](const Term& units) {
+    return float_of(format, units, exact.place, Rounding::up);
+  };
+  const auto plus = [&](const Term& a, const Term& b) {
+    return float_add({format, Rounding::up}, a, b).value;
+  };
+  const auto reach = [&](const Term& sum) { return rounded_up(((total + sum) >> 1) + error); };
+  const auto overflows = [&](const Term& sum) { return !is_finite(format, reach(sum)); };
+  const auto upper_end = [&](const Term& sum) {
+    const Term plain = plus(rounded_up(sum + error), flushable);
+    const Term stopped = plus(reach(sum), format.sign_bit() | format.max_finite());
+    const Term is_higher = overflows(-sum) & float_compare(format, Relation::greater, stopped, plain);
+    return select(overflows(sum), format.overflow(), select(is_higher, stopped, plain));
+  };
+  const Term infinity = format.overflow();
+  const Term is_open = has_excess_bits(types, operands);
+  const auto end = [&](const Term& toward, const Term& away, const Term& sum) {
+    // With both infinities, the ends cross and only a NaN is left.
+    return select(is_open, infinity,
+                  select(away, negated(format, infinity), select(toward, infinity, upper_end(sum))));
+  };
+  const Term rises = exact.upward | overflows(exact.sum);
+  const Term falls = exact.downward | overflows(-exact.sum);
+  return {negated(format, end(exact.downward, exact.upward, -exact.sum)),
+          end(exact.upward, exact.downward, exact.sum),
+          is_open | exact.invalid | may_be_invalid | (rises & falls)};
 }
 
 Outcome double_dot(Type vector, Rounding rounding, const Terms& operands) {

@@ -45,6 +45,10 @@ Term accumulated(const DotTypes& types, const Accumulation& model, const Terms& 
 /// in any order.
 Outcome float_dot(const DotTypes& types, const Accumulation& model, const Terms& operands);
 
+/// Where rounding is needed, the results that any order and any rounding can give at the precision of D. Each
+/// addition may be off by a last place of the sum of the magnitudes, and what is subnormal may be flushed.
+Interval float_dot_interval(const DotTypes& types, const Terms& operands);
+
 /// A fused multiply-add for each product, in order.
 Outcome double_dot(Type vector, Rounding rounding, const Terms& operands);
 /// The exact sum, before it is wrapped or clamped.

@@ -63,6 +63,11 @@ void declare_between_kinds(Table& table, Type real, Type number) {
         });
         if (number.format == pred)
           op.traced(lanewise(real, {number}, [=](const Terms& x) { return select(x[0], format.one(), 0); }));
+        if (format == bf16 && number.format.width > 24) {
+          op.traced(lanewise(real, {number}, [from = read(f)](const Terms& x) {
+            return convert({f32, bf16}, convert({from, f32}, wrap(x[0], from)).value);
+          }));
+        }
         return op;
       });
   table.ir("fpto{s,u}i" + types_of(number, real),

@@ -18,8 +18,12 @@ Draft rounded(const std::string& ptx_opcode, Type type) {
 /// Under "denormal-fp-math-f32"="preserve-sign", an f32 operand must be flushed and a result may be. bf16 is
 /// computed in f32 where it is emulated, so its subnormals are left unjudged; the other formats are
 /// untouched.
-Draft flushing(Draft op, Type type) {
+Draft flushing(Draft op, Type type, const std::string& name) {
   Op& declared = op.op();
+  // Rounding toward zero tells whether the exact result is below the smallest normal number.
+  const Meaning truncated = declared.shape == Shape::plain
+                                ? declared.meaning
+                                : float_arithmetic(Form(name + ".rz", {}), type).op().meaning;
   declared.attributes = R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")";
   declared.selection = {};
   // The attribute would apply to its neighbours too.
@@ -35,7 +39,7 @@ Draft flushing(Draft op, Type type) {
                               plain.open)};
     };
   }
-  declared.meaning = [meaning = declared.meaning, format = type.format](Terms x) {
+  declared.meaning = [meaning = declared.meaning, truncated, format = type.format](Terms x) {
     Term touches_subnormal = 0;
     for (Term& operand : x) {
       touches_subnormal = touches_subnormal | is_subnormal(format, operand);
@@ -44,7 +48,7 @@ Draft flushing(Draft op, Type type) {
     const Outcome plain = meaning(x).front();
     // A result that rounds up to the smallest normal number may count as subnormal too.
     const Term is_tiny =
-        (magnitude(format, plain.value) <= format.min_normal()) & !is_zero(format, plain.value);
+        (magnitude(format, truncated(x).front().value) < format.min_normal()) & !is_zero(format, plain.value);
     if (format == f32)
       return Outcomes{
           Outcome(plain.value, select(is_tiny, plain.value & format.sign_bit(), plain.other), plain.open)};
@@ -67,7 +71,15 @@ class FloatTable {
       return Draft(
           op.selects(f[0] + "*." + name_of(format_) + "*", never_required).contractible(f[0] != "div"));
     });
-    with_ftz("{fma,sqrt}", rule, [&](const Form& f) { return intrinsic(f, rounded(f[0], type_)); });
+    with_ftz("{fma,sqrt}", rule, [&](const Form& f) {
+      Draft op = rounded(f[0], type_);
+      if (f[0] == "fma" && format_ == bf16) {
+        op.traced(lanewise(type_, times(3, type_), [](const Terms& x) {
+          return convert({f32, bf16}, float_fma({f32}, x[0] << 16, x[1] << 16, x[2] << 16).value);
+        }));
+      }
+      return intrinsic(f, std::move(op));
+    });
     table_.ir("frem" + suffix_, "the exact remainder, with the sign of a (LangRef, frem)", [&](const Form&) {
       const auto traced = [format = format_](const Terms& x) { return traced_remainder(format, x[0], x[1]); };
       return instruction(
@@ -175,7 +187,8 @@ class FloatTable {
   void with_ftz(const std::string& patterns, std::string_view rule, const Table::Definition& define) {
     table_.ir(patterns + suffix_, rule, define);
     if (type_.lanes == 1)
-      table_.ir(patterns + ".ftz" + suffix_, rule, [&](const Form& f) { return flushing(define(f), type_); });
+      table_.ir(patterns + ".ftz" + suffix_, rule,
+                [&](const Form& f) { return flushing(define(f), type_, f[0]); });
   }
 
   Table& table_;

@@ -84,7 +84,7 @@ class FakeGpu final : public Device {
   void stage(const Columns& inputs) override { state_.staged = &inputs; }
 
  private:
-  DeviceInfo info_{"Fake GPU", observed_arch, "0.0", "13.0"};
+  DeviceInfo info_{"Fake GPU", gpu_capabilities, observed_arch, "0.0", "13.0"};
   State state_;
 };
 

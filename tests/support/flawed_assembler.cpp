@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "harness/device/model/model.hpp"
+#include "harness/device/ptx/model.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
@@ -24,7 +24,7 @@ class FlawedAssembler final : public Device {
   }
 
  private:
-  DeviceInfo info_{"Flawed GPU", observed_arch, "0.0", "13.0"};
+  DeviceInfo info_{"Flawed GPU", gpu_capabilities, observed_arch, "0.0", "13.0"};
   std::unique_ptr<Device> model_ = open_model(suites::catalog());
   std::regex pattern_;
   std::string replacement_;

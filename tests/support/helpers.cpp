@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/report/json.hpp"
 #include "harness/support/error.hpp"
 #include "harness/toolchain/options.hpp"
 
@@ -16,12 +17,32 @@ Program program_of(std::string_view text) {
 }
 
 std::vector<Result> run_programs(std::vector<Program> programs, Device& device, Context& context) {
-  const std::vector<Arch> archs{device.info().arch.value_or(observed_arch)};
+  const std::vector<Target> archs{{device.info().arch.value_or(observed_arch)}};
   Plan plan = make_plan(std::move(programs), archs,
                         make_toolchains({}, std::array{Path::inline_asm}, context.build.cache));
   // With this hook, the model also runs kernels that are only one instruction.
   run_plan(plan, device, context, {.observed = [](const Job&, const Rows&, const Columns&) {}});
   return plan.results();
+}
+
+Report report_with(const std::string& release, Verdict verdict) {
+  Result result{.op = "brev.b32",
+                .program = "brev.b32",
+                .family = "bit",
+                .arch = "sm_90",
+                .toolchain = "nvrtc " + release,
+                .execution = Execution::native,
+                .verdict = verdict,
+                .counts = {.checked = 1000},
+                .instructions = {"brev.b32"},
+                .fingerprint = "aa"};
+  if (verdict == Verdict::fail) result.counts.mismatched = 5;
+  if (verdict == Verdict::known) result.counts.known = 5;
+  if (is_failure(verdict) || verdict == Verdict::known)
+    result.findings.push_back({.program = "brev.b32(a)",
+                               .actual = {verdict == Verdict::compile_error ? "" : "0x1"},
+                               .known = verdict == Verdict::known ? "some-issue" : ""});
+  return {{.command = "run", .tools = {result.toolchain}}, {result}};
 }
 
 std::string error_of(const std::function<void()>& action) {
@@ -41,6 +62,26 @@ Finished cli(Command words) {
   return run_process(words, std::chrono::minutes(5));
 }
 
+void check_refusal(const Command& words, std::string_view cause) {
+  const Finished finished = cli(words);
+  CAPTURE(words, finished.output);
+  CHECK(finished.status == 2);
+  std::vector<std::string_view> lines = split(finished.output, "\n");
+  // The heading of a report that has begun.
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("intrincheck 0."); });
+  REQUIRE(lines.size() == 1);
+  CHECK(contains(lines.front(), cause));
+}
+
+Reported reported(Command words) {
+  const ScratchDirectory scratch;
+  words.insert(words.end(), {"--json", scratch / "report.json"});
+  const Finished finished = cli(words);
+  CAPTURE(words, finished.output);
+  REQUIRE(fs::exists(scratch / "report.json"));
+  return {finished.status, finished.output, read_report(scratch / "report.json")};
+}
+
 std::string with_mock_driver() {
   return "LD_LIBRARY_PATH=" + (program_directory() / "mock-driver").string() + ":" +
          environment_variable("LD_LIBRARY_PATH").value_or("");
@@ -52,9 +93,22 @@ void lacks(const std::string& what) {
 }
 
 std::string tool_or_skip(const std::string& name) {
-  const auto path = find_cuda_program(name);
+  const std::optional<Toolkit> toolkit = Toolkit::standard();
+  auto path = toolkit ? toolkit->program(name) : std::nullopt;
+  if (!path) path = find_program(name, {program_directory()});
   if (!path) lacks(name);
   return path.value();
+}
+
+std::string toolkit_or_skip(const std::string& release) {
+  const fs::path folder = source_directory / ".toolkits" / release;
+  if (!fs::exists(folder)) lacks("CUDA " + release + " (scripts/toolkit " + release + ")");
+  return folder;
+}
+
+fs::path editing_ptxas(const fs::path& path, const std::string& edit) {
+  return write_script(path, "[ -f module.ptx ] && sed -i -E " + shell_quoted(edit) + " module.ptx\nexec " +
+                                shell_quoted(tool_or_skip("ptxas")) + " \"$@\"");
 }
 
 fs::path write_script(const fs::path& path, const std::string& body) {

@@ -1,7 +1,9 @@
 // A driver whose kernels write nothing. $MOCK_DRIVER makes it worse: "broken" fails to start; with "fault"
 // the first kernel of a module fails, and so does everything after it; with "hang" that kernel never
 // finishes; with "seldom" the 50th launch of each process fails; and with "killed" the fifth launch kills the
-// process. $MOCK_GPUS is the number of GPUs.
+// process. "old" loads no image, "full" has no memory, "no-jit" has no JIT, "caching" does not start with its
+// cache on, and "watchdog" ends a launch of more than 4096 blocks. $MOCK_GPUS is the number of GPUs, and
+// $MOCK_MAJOR the first digit of their architecture.
 #include <algorithm>
 #include <bit>
 #include <csignal>
@@ -19,6 +21,9 @@ std::string_view setting(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+int digit(const char* name, int otherwise) {
+  return setting(name).empty() ? otherwise : setting(name)[0] - '0';
+}
 bool is(std::string_view mode) { return setting("MOCK_DRIVER") == mode; }
 void* memory_at(CUdeviceptr address) { return std::bit_cast<void*>(address); }
 
@@ -42,26 +47,31 @@ CUresult give(T* to, T value) {
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): cuda.h
 // names these.
-CUresult cuInit(unsigned) { return is("broken") ? CUDA_ERROR_SYSTEM_DRIVER_MISMATCH : CUDA_SUCCESS; }
+CUresult cuInit(unsigned) {
+  return is("broken") || (is("caching") && setting("CUDA_CACHE_DISABLE") != "1")
+             ? CUDA_ERROR_SYSTEM_DRIVER_MISMATCH
+             : CUDA_SUCCESS;
+}
 CUresult cuGetErrorName(CUresult, const char** text) { return give(text, "MOCK_ERROR"); }
 CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "as asked"); }
 CUresult cuDriverGetVersion(int* version) { return give(version, CUDA_VERSION); }
-CUresult cuDeviceGetCount(int* count) {
-  return give(count, setting("MOCK_GPUS").empty() ? 1 : setting("MOCK_GPUS")[0] - '0');
-}
+CUresult cuDeviceGetCount(int* count) { return give(count, digit("MOCK_GPUS", 1)); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return give(device, ordinal); }
 CUresult cuDeviceGetName(char* name, int length, CUdevice) {
   std::strncpy(name, "Mock GPU", static_cast<std::size_t>(length));
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
-  return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, digit("MOCK_MAJOR", 9));
+  return give(value, attribute == CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT && is("watchdog") ? 1 : 0);
 }
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
   return give(context, std::bit_cast<CUcontext>(1UL));
 }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuModuleLoadDataEx(CUmodule* module, const void*, unsigned, CUjit_option*, void**) {
+  if (is("old")) return CUDA_ERROR_INVALID_IMAGE;
+  if (is("no-jit")) return CUDA_ERROR_JIT_COMPILATION_DISABLED;
   return give(module, std::bit_cast<CUmodule>(1UL));
 }
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
@@ -72,7 +82,8 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t*, CUmodule, const c
   return cuMemAlloc(address, std::size_t{1} << 16U);
 }
 CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
-  return give(address, std::bit_cast<CUdeviceptr>(std::malloc(bytes)));
+  return is("full") ? CUDA_ERROR_OUT_OF_MEMORY
+                    : give(address, std::bit_cast<CUdeviceptr>(std::malloc(bytes)));
 }
 CUresult cuMemFree(CUdeviceptr address) {
   std::free(memory_at(address));
@@ -92,8 +103,9 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, std::size_t bytes) {
   std::memcpy(to, memory_at(from), bytes);
   return CUDA_SUCCESS;
 }
-CUresult cuLaunchKernel(CUfunction kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+CUresult cuLaunchKernel(CUfunction kernel, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned,
                         unsigned, CUstream, void**, void**) {
+  if (is("watchdog") && blocks > 4096) return CUDA_ERROR_LAUNCH_TIMEOUT;
   if (++launches().count == 5 && is("killed")) static_cast<void>(std::raise(SIGKILL));
   launches().had_first_kernel |= kernel == std::bit_cast<CUfunction>(1UL);
   return CUDA_SUCCESS;
