@@ -173,6 +173,25 @@ Arguments Assessor::flushed(Arguments arguments) const {
 }
 
 template <class T>
+std::optional<Assessment> Assessor::assess_special(const Arguments& arguments, Bits result, T exact,
+                                                   const Assessment& astray) const {
+  const Bound bound = astray.bound;
+  const Assessment right{State::right, bound};
+  const Assessment refused{State::wrong, bound, infinity, infinity};
+  const bool has_special_operand =
+      std::any_of(arguments.begin(), arguments.begin() + arity_, is_zero_or_not_finite);
+  if (is_listed(function_, arguments, bound) && !std::isnan(exact))
+    return result == nearest_to(format_, {exact}) ? right : refused;
+  if (is_special(function_, exact, has_special_operand, bound)) {
+    // An exact zero that finite operands give has no documented sign.
+    if (is_same(number_in(format_, result), static_cast<double>(exact), has_special_operand)) return right;
+    return has_special_operand || std::isnan(exact) ? refused : astray;
+  }
+  if ((result & format_.magnitude_mask()) > format_.overflow()) return refused;
+  return std::nullopt;
+}
+
+template <class T>
 Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precisely) const {
   const Bound bound = approximation_.bound(arguments);
   if (bound.unit == Unit::outside) return {};
@@ -181,18 +200,7 @@ Assessment Assessor::assess(const Arguments& arguments, Bits result, bool precis
   const bool is_negative = (result & format_.sign_bit()) != 0;
   const bool has_bound = bound.unit != Unit::undocumented;
   const Assessment astray{has_bound ? State::wrong : State::unjudged, bound, infinity, infinity};
-  const bool has_special_operand =
-      std::any_of(arguments.begin(), arguments.begin() + arity_, is_zero_or_not_finite);
-  const Assessment refused{State::wrong, bound, infinity, infinity};
-  if (is_listed(function_, arguments, bound) && !std::isnan(y.high))
-    return result == nearest_to(format_, {y.high}) ? Assessment{State::right, bound} : refused;
-  if (is_special(function_, y.high, has_special_operand, bound)) {
-    // An exact zero that finite operands give has no documented sign.
-    if (is_same(number_in(format_, result), static_cast<double>(y.high), has_special_operand))
-      return {State::right, bound};
-    return has_special_operand || std::isnan(y.high) ? refused : astray;
-  }
-  if (size > format_.overflow()) return refused;
+  if (const auto special = assess_special(arguments, result, y.high, astray)) return *special;
   if (ftz_ && size != 0 && size < format_.min_normal()) return astray;
 
   if constexpr (std::is_same_v<T, long double>) {

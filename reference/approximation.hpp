@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -141,6 +142,10 @@ class Assessor {
  private:
   template <class T>
   Assessment assess(const Arguments& arguments, Bits result, bool precisely) const;
+  /// Settles the cases that no error bound covers: listed values, zeros, infinities and NaNs.
+  template <class T>
+  std::optional<Assessment> assess_special(const Arguments& arguments, Bits result, T exact,
+                                           const Assessment& astray) const;
   Arguments flushed(Arguments arguments) const;
   /// This one, or if that finds the result wrong and subnormals may be kept, one that keeps them.
   Assessor suited_to(const Arguments& arguments, Bits result) const;

@@ -100,7 +100,8 @@ void Cache::put(std::string_view key, const std::vector<std::string>& parts) con
   } catch (const UserError&) {
     return;
   }
-  if ((*room_ -= std::ssize(body)) <= 0) prune();
+  *room_ -= std::ssize(body);
+  if (*room_ <= 0) prune();
 }
 
 }  // namespace intrincheck

@@ -12,8 +12,8 @@
 namespace intrincheck::machine {
 
 /// Each thread has its own 64 bits in each register. A reader ignores the bits above those that it needs.
-enum class Register : std::uint32_t {
-  discard,  ///< Never read.
+enum class Register : std::uint32_t {  // NOLINT(performance-enum-size): any number names a register.
+  discard,                             ///< Never read.
 };
 
 /// A register or a constant.

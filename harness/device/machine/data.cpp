@@ -145,7 +145,7 @@ void Machine::execute(const Load& load, const Threads& threads) {
   Bits* const values = temporary();
   for (std::size_t part = 0; part < load.to.size(); ++part) {
     load_each(places, part * size, load.element, values);
-    if (is_one_place) std::fill_n(values, threads.size(), Bits{values[0]});
+    if (is_one_place) std::fill_n(values + 1, threads.size() - 1, values[0]);
     write(load.to[part], threads, values);
   }
 }

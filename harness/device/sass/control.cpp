@@ -29,13 +29,13 @@ Source condition(Emitter& x) { return x.has_predicate() ? x.source() : Source::o
 
 void require_no_condition(Emitter& x) {
   const Source holds = condition(x);
-  if (holds.held_in || (holds.constant & 1U) == 0) x.refuse();
+  if (holds.held_in || (holds.constant & 1U) == 0) Fields::refuse();
 }
 
 /// From this instruction to its target, in instructions.
 std::ptrdiff_t distance(Emitter& x) {
   const Operand& target = x.operand(x.take());
-  if (target.kind != Operand::Kind::immediate) x.refuse();
+  if (target.kind != Operand::Kind::immediate) Fields::refuse();
   return static_cast<std::ptrdiff_t>(target.value - x.syntax().address) /
          static_cast<std::ptrdiff_t>(sizeof(InstructionWord));
 }
@@ -56,13 +56,13 @@ void branch(Emitter& x) {
 }
 
 void call(Emitter& x) {
-  if (!x.has("REL")) x.refuse();
+  if (!x.has("REL")) Fields::refuse();
   branch(x);
 }
 
 /// The register holds an offset from the start of the kernel, which is the instruction's target.
 void leave(Emitter& x) {
-  if (!x.has("REL") || !x.has("NODEC")) x.refuse();
+  if (!x.has("REL") || !x.has("NODEC")) Fields::refuse();
   const Source holds = condition(x);
   const Register position = x.temporary();
   x.compute("position", {x.source()}, position, [](const Terms& in) { return in[0] >> 4; });
@@ -99,7 +99,7 @@ void move_barrier(Emitter& x) {
 /// ptxas uses Rpc only to keep a register for a moment.
 void move_return_address(Emitter& x) {
   const bool is_written = x.left() > 0 && x.operand(0).name == "Rpc.LO";
-  if (!x.has("32") || x.left() != 2 || (!is_written && x.operand(1).name != "Rpc.LO")) x.refuse();
+  if (!x.has("32") || x.left() != 2 || (!is_written && x.operand(1).name != "Rpc.LO")) Fields::refuse();
   if (is_written) x.take();
   const Register to = is_written ? return_address() : x.destination();
   x.emit(machine::Move{is_written ? x.source() : return_address(), to});
@@ -115,7 +115,7 @@ void synchronise_warp(Emitter& x) {
 
 void synchronise_block(Emitter& x) {
   x.ignore({"DEFER_BLOCKING"});
-  if (!x.has("SYNC") || x.source().held_in) x.refuse();
+  if (!x.has("SYNC") || x.source().held_in) Fields::refuse();
   x.emit(machine::Barrier{});
 }
 
@@ -134,7 +134,7 @@ void read_special(Emitter& x) {
     x.emit(machine::ReadSpecial{varying.at(name), to.front()});
     return;
   }
-  if (!fixed.contains(name) || (is_wide && name != "SRZ")) x.refuse();
+  if (!fixed.contains(name) || (is_wide && name != "SRZ")) Fields::refuse();
   for (const Register each : to) x.emit(machine::Move{Source::of(fixed.at(name)), each});
 }
 
@@ -209,7 +209,7 @@ void reduce(Emitter& x) {
 }
 
 void trap(Emitter& x) {
-  if (!x.has("TRAP")) x.refuse();
+  if (!x.has("TRAP")) Fields::refuse();
   while (x.left() > 0) x.take();
   x.emit(machine::Fault{"it reached a trap"});
 }

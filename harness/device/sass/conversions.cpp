@@ -101,7 +101,7 @@ void pack_floats_as_integers(Operands& x) {
 /// I2I and I2IP.
 Format saturated_format(Operands& x) {
   const Format to = integer_format(x, std::nullopt);
-  if (integer_format(x) != s32 || !x.has("SAT")) x.refuse();
+  if (integer_format(x) != s32 || !x.has("SAT")) Fields::refuse();
   return to;
 }
 
@@ -131,12 +131,12 @@ void pack_floats(Operands& x) {
   const int stride = packed(to, 2).stride();
   const Result result = x.result();
   if (x.has("PACK_B")) {
-    if (to != tf32) x.refuse();
+    if (to != tf32) Fields::refuse();
     x.set(result, converted(x.number(f32)) << (f32.width - tf32.width));
     return;
   }
   if (x.has("MERGE_C")) {
-    if (stride != 16) x.refuse();
+    if (stride != 16) Fields::refuse();
     const Term low = field(converted(x.number(f32)), 0, stride);
     x.set(result, low | (x.part(unsigned_format(16)) << 16));
     return;

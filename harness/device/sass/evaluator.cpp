@@ -43,9 +43,10 @@ class SassModule final : public machine::TranslatedModule {
   std::vector<std::string> listing(std::size_t position) override {
     const sass::Code& code = entry_at(position).code;
     // A branch to itself closes a kernel, and padding follows it.
-    std::size_t count = code.size();
-    while (count > 0 && !code[--count]->disassembled.text.starts_with("BRA")) {
-    }
+    const auto last_branch = std::find_if(code.rbegin(), code.rend(), [](const auto& each) {
+      return each->disassembled.text.starts_with("BRA");
+    });
+    const auto count = static_cast<std::size_t>(std::max<std::ptrdiff_t>(code.rend() - last_branch - 1, 0));
     const std::vector<bool> is_needed =
         machine::slice_of_stores(std::span(kernel(position).code).first(count));
     std::vector<std::string> lines;

@@ -42,6 +42,6 @@ void Fields::require_all_read() const {
   if (!unread_.empty() || left() > 0 || marks != read_marks_.size()) refuse();
 }
 
-void Fields::refuse() const { throw CannotRun("the evaluator does not know"); }
+void Fields::refuse() { throw CannotRun("the evaluator does not know"); }
 
 }  // namespace intrincheck::sass

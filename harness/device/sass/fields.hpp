@@ -48,7 +48,7 @@ class Fields {
   /// Refuses the instruction unless all of it has been asked about.
   void require_all_read() const;
   /// Throws CannotRun.
-  [[noreturn]] void refuse() const;
+  [[noreturn]] static void refuse();
 
  private:
   const Syntax& syntax_;

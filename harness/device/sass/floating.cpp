@@ -138,7 +138,7 @@ void extremum(Operands& x) {
   const Result result = x.result();
   Terms in;
   while (x.left() > 1) in.push_back(x.number(f32));
-  if (in.size() != (x.opcode().ends_with('3') ? 3 : 2)) x.refuse();
+  if (in.size() != (x.opcode().ends_with('3') ? 3 : 2)) Fields::refuse();
   const Term best = extremum_of(x, f32)(in);
   x.set(result,
         x.has("XORSIGN")

@@ -130,7 +130,7 @@ void predicate_logic(Operands& x) {
   const auto condition = [&] {
     if (x.has_predicate()) return x.truth();
     const std::size_t position = x.take();
-    if (!x.marked(position, "SIGN")) x.refuse();
+    if (!x.marked(position, "SIGN")) Fields::refuse();
     return x.bits_at(position) >> 31;
   };
   const Terms in{condition(), condition(), condition()};
@@ -157,7 +157,7 @@ Term extremum(const Term& is_min, const Term& a, const Term& b) {
 
 /// Takes a predicate that has no known meaning unless it is PT or !PT.
 void require_fixed(Operands& x, bool value) {
-  if (!x.truth().is(value ? 1 : 0)) x.refuse();
+  if (!x.truth().is(value ? 1 : 0)) Fields::refuse();
 }
 
 void scalar_extremum(Operands& x) {
@@ -189,7 +189,7 @@ void lane_extremum(Operands& x, int count, bool adds) {
         }));
   for (int lane = 0; lane < 2; ++lane) {
     const bool is_used = flags.at(lane).operand && !x.operand(*flags.at(lane).operand).is_fixed();
-    if (is_used && (count != 2 || type.lanes != 2 || relu)) x.refuse();
+    if (is_used && (count != 2 || type.lanes != 2 || relu)) Fields::refuse();
     if (is_used) x.set(flags.at(lane), extremum(is_min, in[0][lane], in[1][lane]) == in[0][lane]);
   }
 }
@@ -295,9 +295,9 @@ Term distance(Operands& x) {
 }
 
 Term compared_to_mask(Operands& x) {
-  if (!x.has("BM")) x.refuse();
+  if (!x.has("BM")) Fields::refuse();
   const Relation relation = relation_of(x);
-  const Format format = x.pick<Format>({{"U32", u32}, {"S32", s32}});
+  const auto format = x.pick<Format>({{"U32", u32}, {"S32", s32}});
   const Terms in{wrap(x.bits(), format), wrap(x.bits(), format)};
   return integer_compare(relation, in[0], in[1]) * low_mask(32);
 }

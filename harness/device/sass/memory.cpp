@@ -88,7 +88,7 @@ Term new_cell(Update update, Format format, bool flushes, const Term& a, const T
 
 /// Region 0 stands for global memory.
 void test_space(Emitter& x, const machine::Address& address, std::size_t region, Register to) {
-  if (address.parts.size() != 1 || !address.parts.front().high) x.refuse();
+  if (address.parts.size() != 1 || !address.parts.front().high) Fields::refuse();
   x.compute("in region " + std::to_string(region), {*address.parts.front().high}, to, [&](const Terms& in) {
     return region == generic ? in[0] > machine::local_region : in[0] == region;
   });
@@ -108,6 +108,7 @@ void compare_and_swap(Emitter& x, machine::Atomic atomic, bool gives_success) {
   });
   const std::vector<Register> results = atomic.old;
   std::vector<Source> compared;
+  compared.reserve(atomic.old.size());
   for (Register& old : atomic.old) compared.emplace_back(gives_success ? old = x.temporary() : old);
   x.emit(std::move(atomic));
   if (!gives_success) return;
@@ -135,7 +136,7 @@ void atomic(Emitter& x) {
   const bool may_decline = is_done != Register::discard;
   if (may_decline && (Region != generic || x.syntax().form.find("CAS") != std::string::npos ||
                       (!type.format.is_float() && words == 1)))
-    x.refuse();
+    Fields::refuse();
   if (may_decline) {
     test_space(x, step.address, generic, is_done);
     step.operands.emplace_back(is_done);
@@ -182,7 +183,7 @@ void query_space(Emitter& x) {
   const auto space =
       x.pick<std::size_t>({{"S", machine::shared_region}, {"L", machine::local_region}, {"G", generic}});
   const Register to = x.destination();
-  if (x.destination() != Register::discard) x.refuse();
+  if (x.destination() != Register::discard) Fields::refuse();
   test_space(x, address_in(x, generic), space, to);
 }
 
