@@ -34,7 +34,7 @@ void time_quick_tier(const fs::path& tests);
 /// The commands that need no GPU.
 void time_host_commands();
 /// The host's share of the sweep of each bounded op that the patterns name.
-void time_sieve(const std::vector<std::string>& patterns);
+void time_prefilter(const std::vector<std::string>& patterns);
 /// Any command, such as a peer suite's.
 void time_peer(const Command& command);
 

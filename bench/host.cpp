@@ -6,14 +6,15 @@
 #include "bench/commands.hpp"
 #include "generators/cases.hpp"
 #include "harness/emit/source.hpp"
-#include "harness/flow/verify.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/report/json.hpp"
+#include "harness/kernel/text.hpp"
+#include "harness/result/json.hpp"
 #include "harness/support/json.hpp"
 #include "harness/support/scratch.hpp"
 #include "harness/support/text.hpp"
 #include "harness/toolchain/compiler.hpp"
 #include "harness/toolchain/options.hpp"
+#include "harness/vectors/verify.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::bench {
@@ -26,13 +27,12 @@ std::string vectors(std::size_t lines) {
   const std::size_t stride = 40;
   std::string text;
   for (std::size_t i = 0; i + stride <= ops.size(); i += stride) {
-    const Program program = plain_program(*ops[i]);
-    const Columns cases = Cases(program.spec(), Seed{99}, 1).take(lines / (ops.size() / stride));
+    const Kernel kernel = plain_kernel(*ops[i]);
+    const Columns cases = Cases(kernel.spec(), Seed{99}, 1).take(lines / (ops.size() / stride));
     const Rows rows = rows_of(cases);
     const Columns results =
-        Formula(Expectation(program, program.input_terms()).observed()).evaluate(rows, fastest_engine());
-    for (std::size_t row = 0; row < rows.count; ++row)
-      text += vector_line(program, rows, results, row) + "\n";
+        Formula(Expectation(kernel, kernel.input_terms()).observed()).evaluate(rows, fastest_engine());
+    for (std::size_t row = 0; row < rows.count; ++row) text += vector_line(kernel, rows, results, row) + "\n";
   }
   return text;
 }
@@ -52,9 +52,9 @@ Report repeated(Report report, std::size_t times) {
 /// One module of PTX from elsewhere, with its manifest.
 void write_module(const fs::path& folder, std::size_t kernels) {
   const std::array path{Path::builtin};
-  const Program program = program_named("__vadd4", suites::catalog(), path);
+  const Kernel kernel = kernel_named("__vadd4", suites::catalog(), path);
   const Toolchain toolchain = make_toolchains({}, path, {}).front();
-  const std::string one = compile(std::array{&program}, {&toolchain, {sm(90)}}, {}).units.at(0).ptx;
+  const std::string one = compile(std::array{&kernel}, {&toolchain, {sm(90)}}, {}).units.at(0).ptx;
   const std::size_t start = one.find(".visible .entry");
   std::string ptx = one.substr(0, start);
   for (std::size_t k = 0; k < kernels; ++k)
@@ -64,7 +64,7 @@ void write_module(const fs::path& folder, std::size_t kernels) {
   const Json module{{"compiler", "bench"},
                     {"arch", "sm_90"},
                     {"ptx", "kernels.ptx"},
-                    {"programs", std::vector(kernels, program.name())}};
+                    {"programs", std::vector(kernels, kernel.name())}};
   write_file(folder / "manifest.json", compact({{"format_version", 1}, {"modules", Json::array({module})}}));
 }
 

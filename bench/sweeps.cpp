@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "bench/bench.hpp"
-#include "harness/device/gpu.hpp"
+#include "harness/device/gpu/gpu.hpp"
 #include "harness/judge/sweep.hpp"
 #include "harness/toolchain/compiler.hpp"
 #include "harness/toolchain/options.hpp"
@@ -15,32 +15,34 @@ namespace {
 class Sweep {
  public:
   Sweep(Device& gpu, Path path, const std::string& name)
-      : program_(plain_program(*suites::catalog().find(path, name))) {
+      : kernel_(plain_kernel(*suites::catalog().find(path, name))) {
     const Toolchain toolchain = make_toolchains({}, std::array{path}, {}).front();
     const Unit unit =
-        compile(std::array{&program_}, {&toolchain, {gpu.info().arch.value()}, true}, {}).units.at(0);
+        compile(std::array{&kernel_}, {&toolchain, {gpu.info().arch.value()}, true}, {}).units.at(0);
     module_ = gpu.load(unit.ptx, unit.cubin);
   }
 
-  Columns digests() { return module_->digest(0, program_, layout_); }
-  void judge(Ledger& ledger) { require_pass(judge_sweep(kernel(), Prediction(program_, {}), ledger, none_)); }
+  Columns digests() { return module_->digest(0, kernel_, layout_); }
+  void judge(Ledger& ledger) {
+    require_pass(judge_sweep(sweep_kernel(), Prediction(kernel_, {}), ledger, none_));
+  }
   void copy_and_judge() {
     std::vector<Blocks> all;
     all.reserve(layout_.block_count);
     for (std::uint32_t block = 0; block < layout_.block_count; ++block) all.push_back({block, 1});
-    require_pass(judge_blocks(kernel(), layout_, all, digests(), none_));
+    require_pass(judge_blocks(sweep_kernel(), layout_, all, digests(), none_));
   }
 
  private:
-  SweepKernel kernel() const { return {&program_, module_.get()}; }
+  SweepKernel sweep_kernel() const { return {&kernel_, module_.get()}; }
   void require_pass(const SweepTally& found) const {
     const Counts& counts = found.tally.counts;
     if (counts.checked + counts.unjudged != layout_.count || counts.mismatched + found.unexplained_blocks > 0)
-      throw UserError(program_.name() + " failed");
+      throw UserError(kernel_.name() + " failed");
   }
 
-  Program program_;
-  SweepLayout layout_{program_};
+  Kernel kernel_;
+  SweepLayout layout_{kernel_};
   std::unique_ptr<Module> module_;
   Columns storage_;
   StructuredInputs none_{{}, storage_};

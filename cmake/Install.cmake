@@ -2,7 +2,7 @@
 if(POLICY CMP0207)
   install(CODE "cmake_policy(SET CMP0207 NEW)" COMPONENT intrincheck)
 endif()
-set(programs intrincheck intrincheck-cleaner intrincheck-nvrtc intrincheck-relay intrincheck-ctest)
+set(programs intrincheck intrincheck-cleaner intrincheck-nvrtc intrincheck-worker intrincheck-ctest)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/intrincheck")
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin COMPONENT intrincheck)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/intrincheck COMPONENT intrincheck

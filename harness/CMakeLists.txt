@@ -1,38 +1,60 @@
-# The declaration types, which are all that a suite may use.
-intrincheck_library(intrincheck_op
-  op/arch.cpp op/catalog.cpp op/contract.cpp op/form.cpp op/op.cpp op/program.cpp op/program_text.cpp op/surroundings.cpp op/table.cpp
-  support/text.cpp)
-target_link_libraries(intrincheck_op PUBLIC intrincheck_generators fmt::fmt)
+# A library for each folder. This table says which may include which, and a test holds the sources to it. A folder
+# also sees what those that it names see.
+function(intrincheck_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
+  intrincheck_library(intrincheck_${name} ${sources})
+  list(TRANSFORM ARGN PREPEND intrincheck_)
+  target_link_libraries(intrincheck_${name} PUBLIC ${ARGN})
+endfunction()
 
+intrincheck_layer(support)
+intrincheck_layer(ptx support)
+intrincheck_layer(op support generators)
+intrincheck_layer(kernel op)
+intrincheck_layer(emit kernel)
+intrincheck_layer(fuzz kernel)
+intrincheck_layer(toolchain emit ptx)
+intrincheck_layer(device toolchain)
+intrincheck_layer(judge device)
+intrincheck_layer(result judge)
+intrincheck_layer(repro result)
+intrincheck_layer(report repro)
+intrincheck_layer(execute result)
+intrincheck_layer(vectors execute)
+intrincheck_layer(triage execute fuzz)
+intrincheck_layer(tier triage)
+intrincheck_layer(search tier)
+intrincheck_layer(mutate tier)
+intrincheck_layer(setup execute suites)
+
+target_link_libraries(intrincheck_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE intrincheck::xxhash reproc++ TBB::tbb)
+target_link_libraries(intrincheck_device PRIVATE intrincheck::cuda_headers ${CMAKE_DL_LIBS})
+target_link_libraries(intrincheck_judge PRIVATE tomlplusplus::tomlplusplus)
+target_compile_definitions(intrincheck_setup PUBLIC INTRINCHECK_VERSION="${PROJECT_VERSION}")
 intrincheck_embed(report/page.html)
-file(GLOB_RECURSE stage_sources CONFIGURE_DEPENDS
-  device/*.cpp emit/*.cpp flow/*.cpp judge/*.cpp ptx/*.cpp report/*.cpp search/*.cpp support/*.cpp toolchain/*.cpp)
-list(FILTER stage_sources EXCLUDE REGEX "/(support/text|[a-z]+_main)\\.cpp$")
-intrincheck_library(intrincheck_harness ${stage_sources})
-target_link_libraries(intrincheck_harness
-  PUBLIC intrincheck_op nlohmann_json::nlohmann_json
-  PRIVATE intrincheck::cuda_headers intrincheck::xxhash reproc++ TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 cmake_path(GET INTRINCHECK_CUDA_INCLUDE_DIR PARENT_PATH cuda_root)
 set_source_files_properties(toolchain/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS "INTRINCHECK_CUDA_ROOT=\"${cuda_root}\"")
 
+# All that a front may use.
+add_library(intrincheck_harness INTERFACE)
+target_link_libraries(intrincheck_harness INTERFACE intrincheck_settings
+  intrincheck_mutate intrincheck_report intrincheck_search intrincheck_setup intrincheck_vectors)
+
+# The programs that the fronts start.
 add_executable(intrincheck-nvrtc toolchain/nvrtc_main.cpp)
 target_link_libraries(intrincheck-nvrtc PRIVATE intrincheck_settings intrincheck::cuda_headers ${CMAKE_DL_LIBS})
-
 add_executable(intrincheck-cleaner support/cleaner_main.cpp)
 target_link_libraries(intrincheck-cleaner PRIVATE intrincheck_settings)
+add_executable(intrincheck-worker device/gpu/worker_main.cpp)
+target_link_libraries(intrincheck-worker PRIVATE intrincheck_settings intrincheck_device intrincheck::cuda_headers)
+add_dependencies(intrincheck_harness intrincheck-cleaner intrincheck-nvrtc intrincheck-worker)
 
-add_executable(intrincheck-relay device/relay_main.cpp)
-target_link_libraries(intrincheck-relay PRIVATE intrincheck_settings intrincheck_harness)
-
-# The fronts, which alone see the suites.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(intrincheck ${cli_sources})
-target_link_libraries(intrincheck PRIVATE intrincheck_settings intrincheck_harness intrincheck_suites CLI11::CLI11)
-target_compile_definitions(intrincheck PRIVATE INTRINCHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(intrincheck PRIVATE intrincheck_harness CLI11::CLI11)
 target_compile_options(intrincheck PRIVATE -O1)
-add_dependencies(intrincheck intrincheck-cleaner intrincheck-nvrtc intrincheck-relay)
 
 add_executable(intrincheck-ctest catch/conformance.cpp)
-target_link_libraries(intrincheck-ctest PRIVATE intrincheck_settings intrincheck_harness intrincheck_suites Catch2::Catch2)
-add_dependencies(intrincheck-ctest intrincheck-cleaner intrincheck-nvrtc intrincheck-relay)
+target_link_libraries(intrincheck-ctest PRIVATE intrincheck_harness Catch2::Catch2)
 intrincheck_add_tests_of(intrincheck-ctest)

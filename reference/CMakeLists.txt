@@ -11,7 +11,7 @@ intrincheck_library(intrincheck_reference
   elementary/native.cpp elementary/precise.cpp elementary/runs.cpp
   engines/dispatch.cpp engines/multiprecision.cpp engines/words.cpp
   ops/approximate.cpp ops/bits.cpp ops/convert.cpp ops/floating.cpp ops/integer.cpp ops/library.cpp ops/llvm.cpp
-  ops/mufu.cpp ops/tensor.cpp ops/traced.cpp ops/video.cpp ops/warp.cpp)
+  ops/mufu.cpp ops/tensor.cpp ops/buggy.cpp ops/video.cpp ops/warp.cpp)
 add_library(intrincheck::reference ALIAS intrincheck_reference)
 target_link_libraries(intrincheck_reference PRIVATE "$<BUILD_INTERFACE:intrincheck::boost>")
 target_compile_features(intrincheck_reference PUBLIC cxx_std_20)

@@ -8,7 +8,7 @@ intrincheck_embed(ledger-observed.txt)
 file(GLOB_RECURSE tables CONFIGURE_DEPENDS *.cpp)
 list(FILTER tables EXCLUDE REGEX "/data\\.cpp$")
 intrincheck_library(intrincheck_suites ${tables})
-target_link_libraries(intrincheck_suites PUBLIC intrincheck_op)
+target_link_libraries(intrincheck_suites PUBLIC intrincheck_kernel)
 # Declarations run once, so a small build is worth more than fast code.
 target_compile_options(intrincheck_suites PRIVATE -O1)
 

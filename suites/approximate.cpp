@@ -30,7 +30,7 @@ Term observed(const Form& f, Function function, const Terms& x) {
   return (function == rcp ? mufu::rcp_upper : mufu::rsqrt_upper)(field(x[0], 32, 32)) << 32;
 }
 
-Draft instruction(const Form& f, Function function, Piecewise bound) {
+Draft approximate_instruction(const Form& f, Function function, Piecewise bound) {
   const std::vector<Type> operands = times(function == Function::divide ? 2 : 1, f.type());
   Draft op = bounded(operands, {{function}, std::move(bound.at), f.has("ftz"), std::move(bound.summary)});
   op.op().meaning = lanewise(f.type(), operands,
@@ -61,13 +61,13 @@ Draft fast_quotient(Draft op) {
 
 /// The upper word alone counts, and the lower one of the result is zero.
 Draft gross(const Form& f) {
-  Draft op = instruction(f, f.has("rcp") ? Function::rcp : Function::rsqrt,
-                         {"none", [](const Arguments& x) {
-                            // A NaN with no payload in its upper word reads as an infinity.
-                            const bool is_hidden =
-                                std::isnan(x[0]) && ((std::bit_cast<Bits>(x[0]) >> 32U) & low_mask(20)) == 0;
-                            return is_hidden ? outside : undocumented;
-                          }});
+  Draft op = approximate_instruction(
+      f, f.has("rcp") ? Function::rcp : Function::rsqrt,
+      {"none", [](const Arguments& x) {
+         // A NaN with no payload in its upper word reads as an infinity.
+         const bool is_hidden = std::isnan(x[0]) && ((std::bit_cast<Bits>(x[0]) >> 32U) & low_mask(20)) == 0;
+         return is_hidden ? outside : undocumented;
+       }});
   op.op().meaning = [open = op.op().meaning](const Terms& x) {
     const Term is_upper_nan = is_nan(f64, x[0] & ~low_mask(32));
     const Term value = open(x).front().value;
@@ -77,21 +77,22 @@ Draft gross(const Form& f) {
   return op;
 }
 
-int first_sm(const Form& f) {
+int first_approximating_sm(const Form& f) {
   if (f.type().format == bf16) return 90;
   return f.has("tanh") || f.type().format == f16 ? 75 : 70;
 }
 
-void declare_instructions(Table& table) {
+void declare_approximate_instructions(Table& table) {
   const auto declare = [&](std::string_view patterns, std::string_view rule, Function function,
                            const Piecewise& bound) {
-    table.ptx(patterns, rule,
-              [&](const Form& f) { return instruction(f, function, bound).since(first_sm(f)); });
+    table.ptx(patterns, rule, [&](const Form& f) {
+      return approximate_instruction(f, function, bound).since(first_approximating_sm(f));
+    });
   };
   using enum Function;
-  table.ptx("div.approx{,.ftz}.f32",
-            "a * (1 / b), within its bound; zero for a larger finite b (PTX ISA 9.7.3.8)",
-            [](const Form& f) { return fast_quotient(instruction(f, divide, quotient_bound())); });
+  table.ptx(
+      "div.approx{,.ftz}.f32", "a * (1 / b), within its bound; zero for a larger finite b (PTX ISA 9.7.3.8)",
+      [](const Form& f) { return fast_quotient(approximate_instruction(f, divide, quotient_bound())); });
   declare("div.full{,.ftz}.f32", "a / b, within its bound (PTX ISA 9.7.3.8)", divide, everywhere(ulps(2)));
   declare("rcp.approx{,.ftz}.f32", "1 / a, within its bound (PTX ISA 9.7.3.13)", rcp, everywhere(ulps(1)));
   declare("sqrt.approx{,.ftz}.f32", "the square root, within its bound (PTX ISA 9.7.3.15)", sqrt,
@@ -174,7 +175,7 @@ void declare_intrinsics(Table& table) {
 
 void declare_approximate(Catalog& catalog) {
   Table instructions(catalog, "approx");
-  declare_instructions(instructions);
+  declare_approximate_instructions(instructions);
   Table intrinsics(catalog, "fast_math");
   declare_intrinsics(intrinsics);
 }

@@ -40,7 +40,7 @@ std::string in_cell(bool is_shared, const std::string& action) {
   return fmt::format("@0 = in_cell<{}>($0, [&](decltype(@0)* cell) {{ {} }});", is_shared, action);
 }
 
-Draft instruction(const Form& f) {
+Draft atomic_instruction(const Form& f) {
   const int count = f.pick({{"v2", 2}, {"v4", 4}, {"v8", 8}}, 1);
   const Type element = f.type();
   const Type type = packed(element.format, element.lanes * count);
@@ -104,7 +104,7 @@ void declare_atomic(Catalog& catalog) {
                           ""),
             "the cell becomes op(cell, b); an f32 add flushes subnormals in global memory and keeps them in "
             "shared (PTX ISA 9.7.13.5)",
-            instruction);
+            atomic_instruction);
   table.cuda(
       each_with("atomic",
                 {"{Add}{,_block,_system}.{s32,u32,u64,f32,f64}", "{Add}.{f16,f16x2,bf16,bf16x2}",

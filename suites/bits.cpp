@@ -1,5 +1,5 @@
 // Counting, finding, extracting and permuting bits.
-#include "reference/ops/traced.hpp"
+#include "reference/ops/buggy.hpp"
 #include "suites/modifiers.hpp"
 #include "suites/suites.hpp"
 
@@ -25,14 +25,15 @@ void declare_counts(Table& table) {
                                  return find_top_bit(x[0], width, as_shift);
                                });
             });
-  table.ptx("fns.b32",
-            "the position of the nth set bit from the base, else -1; undefined for a base above 31 (PTX ISA "
-            "9.7.1.17)",
-            [](const Form&) {
-              return each_lane(scalar(u32), {word, amount, Type{s32, 1, 32, true}},
-                               [](const Terms& x) { return find_nth_set(x[0], x[1], x[2]); })
-                  .traced([](const Terms& x) { return Outcomes{traced_find_nth_set(x[0], x[1], x[2])}; });
-            });
+  table.ptx(
+      "fns.b32",
+      "the position of the nth set bit from the base, else -1; undefined for a base above 31 (PTX ISA "
+      "9.7.1.17)",
+      [](const Form&) {
+        return each_lane(scalar(u32), {word, amount, Type{s32, 1, 32, true}},
+                         [](const Terms& x) { return find_nth_set(x[0], x[1], x[2]); })
+            .buggy_semantics([](const Terms& x) { return Outcomes{buggy_find_nth_set(x[0], x[1], x[2])}; });
+      });
   table.ptx("brev.{b32,b64}", "the bits in reverse order (PTX ISA 9.7.1.18)", [](const Form& f) {
     return each_lane(f.type(), {f.type()},
                      [width = f.type().width](const Terms& x) { return reverse(x[0], width, 1); })

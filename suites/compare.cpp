@@ -35,7 +35,7 @@ class Comparison {
   bool negates_c_;
 };
 
-int first_sm(const Form& f) { return f.has("bf16") || f.has("bf16x2") ? 90 : 70; }
+int first_comparing_sm(const Form& f) { return f.has("bf16") || f.has("bf16x2") ? 90 : 70; }
 
 Draft set(const Form& f) {
   const Type source = f.type(1);
@@ -47,7 +47,7 @@ Draft set(const Form& f) {
                    [=](const Terms& x) {
                      return select(comparison.combine(comparison.compare(x[0], x[1]), x.back()), truth, 0);
                    })
-      .since(first_sm(f));
+      .since(first_comparing_sm(f));
 }
 
 Draft set_predicate(const Form& f) {
@@ -64,7 +64,7 @@ Draft set_predicate(const Form& f) {
     return outcomes;
   };
   return Draft(times(complements ? 2 : source.lanes, predicate), comparison.operands(source), meaning)
-      .since(first_sm(f))
+      .since(first_comparing_sm(f))
       .code(f.has("not") ? std::string(f.instruction()) + " @0, $0, $1, !$2;" : "");
 }
 

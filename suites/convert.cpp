@@ -32,7 +32,7 @@ std::string saturating_forms() {
   return names;
 }
 
-void declare_instructions(Table& table) {
+void declare_cvt(Table& table) {
   const std::string wide = "u16,u32,u64,s16,s32,s64";
   const std::string integers = "{u8,s8," + wide + "}";
   table.ptx("cvt." + integers + "." + integers + " " + saturating_forms(),
@@ -67,7 +67,7 @@ void undefined_out_of_range(Draft& op, const Form& f) {
   op.undefined_if([mode](const Terms& x) { return !is_representable(mode, x[0]); });
 }
 
-void declare_builtins(Table& table) {
+void declare_conversion_builtins(Table& table) {
   table.twins("__{float,double}2int_{rn,rz,rd,ru}",
               "cvt.{rni,rzi,rmi,rpi}.s32.f32 cvt.{rni,rzi,rmi,rpi}.s32.f64", undefined_out_of_range);
   table.twins("__{float,double}2uint_{rn,rz,rd,ru}",
@@ -133,8 +133,8 @@ void declare_reinterpretations(Table& table) {
 
 void declare_convert(Catalog& catalog) {
   Table table(catalog, "cvt");
-  declare_instructions(table);
-  declare_builtins(table);
+  declare_cvt(table);
+  declare_conversion_builtins(table);
   declare_reinterpretations(table);
 
   Table(catalog, "cvt_pack")

@@ -10,7 +10,7 @@ Term best(bool is_max, const Term& a, const Term& b) { return is_max ? max(a, b)
 /// The first braces of every pattern hold min or max, and the second the type.
 Type type_of(const Form& f) { return type_named(f[1]); }
 
-Draft extremum(const Form& f, std::size_t arity, bool adds) {
+Draft dpx_extremum(const Form& f, std::size_t arity, bool adds) {
   const Type type = type_of(f);
   Draft op =
       each_lane(type, times(arity, type), [=, is_max = f[0] == "max", relu = f.has("relu")](const Terms& x) {
@@ -46,13 +46,13 @@ void declare_dpx(Catalog& catalog) {
   Table table(catalog, "dpx");
   constexpr std::string_view rule =
       "the minimum or maximum in each lane, with _relu at least 0 (CUDA Math API, SIMD intrinsics)";
-  table.cuda("__vi{min,max}_{s32,s16x2}_relu", rule, [](const Form& f) { return extremum(f, 2, false); });
+  table.cuda("__vi{min,max}_{s32,s16x2}_relu", rule, [](const Form& f) { return dpx_extremum(f, 2, false); });
   table.cuda("__vi{min,max}3_{s32,s16x2}{,_relu} __vi{min,max}3_{u32,u16x2}", rule,
-             [](const Form& f) { return extremum(f, 3, false); });
+             [](const Form& f) { return dpx_extremum(f, 3, false); });
   table.cuda("__viadd{min,max}_{s32,s16x2}{,_relu} __viadd{min,max}_{u32,u16x2}",
              "the minimum or maximum of a + b and c in each lane, with _relu at least 0 (CUDA Math API, SIMD "
              "intrinsics)",
-             [](const Form& f) { return extremum(f, 3, true).helpers("add.*"); });
+             [](const Form& f) { return dpx_extremum(f, 3, true).helpers("add.*"); });
   table.cuda("__vib{min,max}_{s32,u32,s16x2,u16x2}",
              "the minimum or maximum, and for each lane, the highest first, whether a is it (CUDA Math API, "
              "SIMD intrinsics)",

@@ -16,7 +16,7 @@ namespace {
 void stand_for(Op& op, const Op& other) {
   op.rule = other.rule;
   op.meaning = other.meaning;
-  op.traced = other.traced;
+  op.buggy_semantics = other.buggy_semantics;
   op.approximation = other.approximation;
   op.flushed_meaning = nullptr;
   op.flushing = other.flushing;

@@ -1,14 +1,14 @@
 // Arithmetic and comparison on f16, bf16 and their pairs.
 #include <map>
 
-#include "reference/ops/traced.hpp"
+#include "reference/ops/buggy.hpp"
 #include "suites/modifiers.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::suites {
 namespace {
 
-constexpr std::string_view rounded_rule =
+constexpr std::string_view half_rounded_rule =
     "the exact result of each lane, rounded once; .ftz flushes subnormals, .sat clamps to [0, 1] and .relu "
     "at 0 (PTX ISA 9.7.4)";
 
@@ -36,20 +36,20 @@ void declare_instructions(Table& table, const Half& half) {
           .since(f.pick({{"oob", 90}, {"xorsign", 86}, {"relu", 80}}, half.is_brain() ? bf16_sm : f16_sm));
     };
   };
-  table.ptx("{add,sub,mul}{,.rn}" + ftz + (half.is_brain() ? "" : "{,.sat}") + type, rounded_rule,
+  table.ptx("{add,sub,mul}{,.rn}" + ftz + (half.is_brain() ? "" : "{,.sat}") + type, half_rounded_rule,
             since(70, 90));
   table.ptx(
       "fma.rn" + ftz + (half.is_brain() ? "{,.relu}" : "{,.sat,.relu}") + type + " fma.rn.oob{,.relu}" + type,
-      rounded_rule, since(70, 80));
+      half_rounded_rule, since(70, 80));
   if (half.is_brain()) {
     table.ptx("fma.{rz,rm,rp}{,.oob}{,.relu}" + type,
               "not in the ISA: ptxas accepts these directions, which can only mean what they do for f32",
               [&](const Form& f) {
                 const auto lane = [mode = float_mode(f, bf16), is_pair = half.type.lanes == 2,
                                    oob = f.has("oob")](const Terms& x) {
-                  return traced_directed_bf16_fma(mode, is_pair, oob, x);
+                  return buggy_directed_bf16_fma(mode, is_pair, oob, x);
                 };
-                return since(70, 80)(f).traced(lanewise(half.type, times(3, half.type), lane));
+                return since(70, 80)(f).buggy_semantics(lanewise(half.type, times(3, half.type), lane));
               });
   }
   table.ptx("{neg,abs}" + ftz + type,
@@ -81,14 +81,14 @@ void declare_arithmetic(Table& table, const Half& half) {
               [](Draft& op, const Form& f) { op.emulated_from(70).code("@0 = $0; @0 " + f[0] + " $1;"); });
   table.twins("__hfma" + two + "{,_relu}" + type, "fma.rn{,.relu}" + type,
               [=](Draft& op, const Form&) { op.emulated_from(device_sm); });
-  table.twins("__h{min,max}" + two + "_nan" + type, "{min,max}.NaN" + type,
-              [&half](Draft& op, const Form& f) {
-                op.emulated_from(70);
-                if (!half.is_brain()) return;
-                op.traced(lanewise(half.type, times(2, half.type), [is_max = f[0] == "max"](const Terms& x) {
-                  return traced_emulated_extremum(is_max, x[0], x[1]);
-                }));
-              });
+  table.twins(
+      "__h{min,max}" + two + "_nan" + type, "{min,max}.NaN" + type, [&half](Draft& op, const Form& f) {
+        op.emulated_from(70);
+        if (!half.is_brain()) return;
+        op.buggy_semantics(lanewise(half.type, times(2, half.type), [is_max = f[0] == "max"](const Terms& x) {
+          return buggy_emulated_extremum(is_max, x[0], x[1]);
+        }));
+      });
   table.twins("__h{min,max}" + two + type, "{min,max}" + type, [](Draft& op, const Form&) {
     op.op().rule =
         "a NaN operand loses, and two give the canonical NaN; -0 is below +0 (CUDA Math API, half "
@@ -117,8 +117,11 @@ void declare_arithmetic(Table& table, const Half& half) {
   table.cuda("operator{++,--}.{prefix,postfix}" + type, own_rule, [&](const Form& f) {
     const Format format = half.type.format;
     const Bits step = format.one() | (f[0] == "--" ? format.sign_bit() : 0);
-    return each_lane(half.type, {half.type}, [=](const Terms& x) { return float_add({format}, x[0], step); })
-        .code(f.has("prefix") ? "@0 = $0; " + f[0] + "@0;" : "@0 = $0; @0" + f[0] + ";")
+    Draft op =
+        each_lane(half.type, {half.type}, [=](const Terms& x) { return float_add({format}, x[0], step); });
+    op.op().fused = {lanewise(half.type, times(2, half.type),
+                              [=](const Terms& x) { return float_fma({format}, x[0], x[1], step); })};
+    return op.code(f.has("prefix") ? "@0 = $0; " + f[0] + "@0;" : "@0 = $0; @0" + f[0] + ";")
         .selects((f[0] == "++" ? "add" : "sub") + type, half.is_brain() ? 90 : 70)
         .contractible();
   });

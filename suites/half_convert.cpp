@@ -11,7 +11,7 @@ struct Spelling {
   std::string cuda;  ///< "bfloat16"
 };
 
-void emulated(Draft& op, const Form& /*form*/) {
+void emulated_conversion(Draft& op, const Form& /*form*/) {
   op.emulated_from(70);
   // The header waits for sm_90 with these, which the ISA has from sm_80.
   if (op.op().name == "cvt.f32.bf16" || op.op().name == "cvt.rm.bf16.f32" ||
@@ -26,16 +26,16 @@ void declare_scalars(Table& table, const Spelling& half) {
     const std::string suffix = "_" + mode[0].substr(0, 2);
     const std::string cvt = "cvt." + mode[0].substr(3);
     table.twins("__" + half.cuda + "2" + integers + suffix, cvt + "i." + ptx_integers + "." + half.ptx,
-                emulated);
+                emulated_conversion);
     table.twins("__" + integers + "2" + half.cuda + suffix, cvt + "." + half.ptx + "." + ptx_integers,
-                emulated);
-    table.twins("__float2" + half.cuda + suffix, cvt + "." + half.ptx + ".f32", emulated);
+                emulated_conversion);
+    table.twins("__float2" + half.cuda + suffix, cvt + "." + half.ptx + ".f32", emulated_conversion);
   }
   table.twins("__{float,double}2" + half.cuda + " __" + half.cuda + "2float",
-              "cvt.rn." + half.ptx + ".{f32,f64} cvt.f32." + half.ptx, emulated);
+              "cvt.rn." + half.ptx + ".{f32,f64} cvt.f32." + half.ptx, emulated_conversion);
 
   const auto assigned = [](Draft& op, const Form& f) {
-    emulated(op, f);
+    emulated_conversion(op, f);
     op.code("@0 = $0;");
   };
   table.twins("cast." + half.ptx + ".{s16,u16,s32,u32,s64,u64,f32,f64}",

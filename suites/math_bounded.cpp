@@ -9,7 +9,7 @@ namespace {
 
 using F = Function;
 
-constexpr std::string_view rule =
+constexpr std::string_view bounded_rule =
     "within its bound of the correctly rounded result; special values are exact (CUDA Programming Guide "
     "5.5.7 and 5.5.8)";
 
@@ -45,9 +45,10 @@ constexpr std::array<Entry, 42> entries{{
     {"tgamma", F::tgamma, 5, 10},   {"cyl_bessel_i0", F::i0, 6, 6},
 }};
 
-class Library {
+class BoundedLibrary {
  public:
-  Library(Table& table, Format format) : table_(table), type_(scalar(format)), is_single_(format == f32) {}
+  BoundedLibrary(Table& table, Format format)
+      : table_(table), type_(scalar(format)), is_single_(format == f32) {}
 
   void declare() {
     for (const Entry& entry : entries)
@@ -62,7 +63,7 @@ class Library {
              const Arguments& x) { return x[0] >= low && x[0] <= high ? undocumented : bound; }});
     declare_bessel();
     for (const std::string name : {"norm", "rnorm"}) {
-      table_.cuda(name + suffix(), rule, [&](const Form& f) {
+      table_.cuda(name + suffix(), bounded_rule, [&](const Form& f) {
         return library_function(f, type_, {name == "norm" ? F::norm : F::rnorm}, everywhere(undocumented), 3)
             .code("{ decltype(@0) p[] = {$0, $1, $2}; @0 = " + f.name() + "(3, p); }");
       });
@@ -75,7 +76,7 @@ class Library {
 
   void add(std::string_view name, const std::vector<Function>& functions, const Piecewise& bound,
            std::size_t arity = 1) {
-    table_.cuda(std::string(name) + suffix(), rule,
+    table_.cuda(std::string(name) + suffix(), bounded_rule,
                 [&](const Form& f) { return library_function(f, type_, functions, bound, arity); });
   }
 
@@ -123,7 +124,7 @@ void declare_halves(Table& table) {
                                        {"sqrt", F::sqrt},
                                        {"rsqrt", F::rsqrt},
                                        {"tanh_approx", F::tanh}}) {
-    table.cuda("h" + std::string(name) + ".{f16,bf16} h2" + name + ".{f16x2,bf16x2}", rule,
+    table.cuda("h" + std::string(name) + ".{f16,bf16} h2" + name + ".{f16x2,bf16x2}", bounded_rule,
                [function = function](const Form& f) {
                  return library_function(f, f.type(), {function}, everywhere(ulps(f.has("approx") ? 1 : 0)))
                      .released_in(function == F::tanh ? "12.8" : "");
@@ -135,9 +136,9 @@ void declare_halves(Table& table) {
 
 void declare_math_bounded(Catalog& catalog) {
   Table singles(catalog, "math_f32");
-  Library(singles, f32).declare();
+  BoundedLibrary(singles, f32).declare();
   Table doubles(catalog, "math_f64");
-  Library(doubles, f64).declare();
+  BoundedLibrary(doubles, f64).declare();
   Table halves(catalog, "math_half");
   declare_halves(halves);
 }

@@ -6,12 +6,12 @@
 namespace intrincheck::suites {
 namespace {
 
-constexpr std::string_view rule = "the exact result that C defines (CUDA Math API)";
+constexpr std::string_view exact_rule = "the exact result that C defines (CUDA Math API)";
 constexpr Type integer = scalar(s32);
 
-class Library {
+class ExactLibrary {
  public:
-  Library(Table& table, Format format)
+  ExactLibrary(Table& table, Format format)
       : table_(table), type_(scalar(format)), format_(format), f_(format == f32 ? "f" : "") {}
 
   void declare_roundings() {
@@ -91,7 +91,7 @@ class Library {
 
  private:
   void add(const std::string& patterns, const Table::Definition& define) {
-    table_.cuda(patterns + f_, rule,
+    table_.cuda(patterns + f_, exact_rule,
                 [&](const Form& f) { return define(f).unobserved().chained(Chaining::rarely); });
   }
 
@@ -106,7 +106,7 @@ class Library {
 void declare_math_exact(Catalog& catalog) {
   Table table(catalog, "math_exact");
   for (const Format format : {f32, f64}) {
-    Library library(table, format);
+    ExactLibrary library(table, format);
     library.declare_roundings();
     library.declare_arithmetic();
     library.declare_parts();

@@ -34,6 +34,18 @@ const Arithmetic& arithmetic_named(std::string_view opcode) {
 
 Clamp clamp_of(const Form& form) { return form.pick<Clamp>({{"sat", Clamp::unit}, {"relu", Clamp::relu}}); }
 
+Meaning fused_sum(const FloatMode& mode, Type result, std::vector<Type> operands, std::size_t product,
+                  bool subtracts) {
+  operands.push_back(operands[product]);
+  return lanewise(result, operands, [=](Terms x) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (operands[i].format != mode.format) x[i] = convert({operands[i].format, mode.format}, x[i]).value;
+    }
+    if (subtracts) x[1] = negated(mode.format, x[1]);
+    return float_fma(mode, x[product], x[2], x[1 - product]);
+  });
+}
+
 Draft extremum(const Form& form, Type type) {
   const Extremum mode{type.format,     form.opcode() == "max", form.has("ftz"),
                       form.has("NaN"), form.has("abs"),        form.has("xorsign")};
@@ -91,22 +103,26 @@ Draft float_arithmetic(const Form& form, Type type, Format narrow) {
   std::vector<Type> operands = times(arithmetic.arity, narrow.is_float() ? scalar(narrow) : type);
   operands.back() = type;
   const bool rounds_explicitly = form.has("rn") || mode.rounding != Rounding::nearest_even;
-  return each_lane(type, operands,
-                   [&arithmetic, mode, narrow](Terms x) {
-                     for (std::size_t i = 0; narrow.is_float() && i + 1 < x.size(); ++i)
-                       x[i] = convert({narrow, mode.format}, x[i]).value;
-                     return arithmetic.compute(mode, x);
-                   })
-      .shape(arithmetic.shape)
-      .chained(arithmetic.shape == Shape::quotient || arithmetic.shape == Shape::root ||
-                       form.opcode() == "rcp"
-                   ? Chaining::rarely
-                   : Chaining::often)
-      .assembles_to(arithmetic.arity == 3 &&
-                            (type.format.width > 16 || mode.rounding == Rounding::nearest_even)
-                        ? "*FMA*"
-                        : "")
-      .contractible(arithmetic.arity == 2 && !rounds_explicitly);
+  Draft op = each_lane(type, operands,
+                       [&arithmetic, mode, narrow](Terms x) {
+                         for (std::size_t i = 0; narrow.is_float() && i + 1 < x.size(); ++i)
+                           x[i] = convert({narrow, mode.format}, x[i]).value;
+                         return arithmetic.compute(mode, x);
+                       })
+                 .shape(arithmetic.shape)
+                 .chained(arithmetic.shape == Shape::quotient || arithmetic.shape == Shape::root ||
+                                  form.opcode() == "rcp"
+                              ? Chaining::rarely
+                              : Chaining::often)
+                 .assembles_to(arithmetic.arity == 3 &&
+                                       (type.format.width > 16 || mode.rounding == Rounding::nearest_even)
+                                   ? "*FMA*"
+                                   : "")
+                 .contractible(arithmetic.arity == 2 && !rounds_explicitly &&
+                               (arithmetic.shape == Shape::sum || mode.clamp == Clamp::none));
+  for (std::size_t product = 0; arithmetic.shape == Shape::sum && product < 2; ++product)
+    op.op().fused.push_back(fused_sum(mode, type, operands, product, form.opcode() == "sub"));
+  return op;
 }
 
 void with_either_zero(Draft& op, const Form& /*form*/) {

@@ -1,5 +1,5 @@
 // Conversions to and from tf32, packed halves, fp8, fp6, fp4 and ue8m0.
-#include "reference/ops/traced.hpp"
+#include "reference/ops/buggy.hpp"
 #include "suites/modifiers.hpp"
 #include "suites/suites.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 
 constexpr Targets blackwell{.first = sm(100), .features = Features::family};
 constexpr Targets stochastic_targets{sm(100), sm(109), Features::specific};
-constexpr std::string_view rule =
+constexpr std::string_view narrow_rule =
     "rounded once; .satfinite stops at the largest number, .relu at 0, and the first operand goes highest "
     "(PTX ISA 9.7.9.21)";
 
@@ -72,12 +72,12 @@ Draft to_tf32(const Form& f) {
   });
   op.op().target = tf32;
   if (f.has("rna"))
-    op.traced([mode](const Terms& x) { return Outcomes{traced_tf32_away(x[0], mode.keeps_finite)}; });
+    op.buggy_semantics([mode](const Terms& x) { return Outcomes{buggy_tf32_away(x[0], mode.keeps_finite)}; });
   return op.shape(Shape::conversion).only_on(targets_of(f));
 }
 
-void declare_instructions(Table& table) {
-  table.ptx("cvt.{rn,rz}{,.relu}{,.satfinite}.tf32.f32 cvt.rna{,.satfinite}.tf32.f32", rule, to_tf32);
+void declare_narrow_cvt(Table& table) {
+  table.ptx("cvt.{rn,rz}{,.relu}{,.satfinite}.tf32.f32 cvt.rna{,.satfinite}.tf32.f32", narrow_rule, to_tf32);
   table.ptx(
       "cvt.{rn,rz}.{relu,satfinite,relu.satfinite}.{f16,bf16}.f32 "
       "cvt.{rn,rz,rs}{,.relu}{,.satfinite}.{f16x2,bf16x2}.f32 "
@@ -86,7 +86,7 @@ void declare_instructions(Table& table) {
       "cvt.rs{,.relu}.satfinite.{e4m3x4,e5m2x4,e2m1x4,e2m3x4,e3m2x4}.f32 "
       "cvt.rn{,.relu}.f16x2.{e4m3x2,e5m2x2,e2m1x2,e2m3x2,e3m2x2} "
       "cvt.{rz,rp}{,.satfinite}.ue8m0x2.{f32,bf16x2} cvt.rn.bf16x2.ue8m0x2",
-      rule, narrow_conversion);
+      narrow_rule, narrow_conversion);
 }
 
 struct Source {
@@ -135,7 +135,7 @@ Draft narrowing_builtin(const Form& f, const Source& source, Format to, const st
   Draft op = from(source.format);
   if (source.format == f64 && to.kind == Kind::untyped && mode.rounding == Rounding::toward_zero) {
     // The header narrows to f32 first.
-    op.traced([from_float = from(f32).op().meaning](Terms x) {
+    op.buggy_semantics([from_float = from(f32).op().meaning](Terms x) {
       for (Term& a : x) a = convert({f64, f32, Rounding::toward_zero}, a).value;
       return from_float(x);
     });
@@ -205,7 +205,7 @@ void declare_widening_builtins(Table& table) {
 
 void declare_narrow_convert(Catalog& catalog) {
   Table table(catalog, "cvt_narrow");
-  declare_instructions(table);
+  declare_narrow_cvt(table);
   for (const Source& source : sources) declare_narrowing_builtins(table, source);
   declare_widening_builtins(table);
 }

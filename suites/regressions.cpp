@@ -1,9 +1,10 @@
 // Expressions that released compilers get wrong, or that must never be rewritten.
+#include "harness/kernel/text.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::suites {
 
-std::vector<Program> regressions() {
+std::vector<Kernel> regressions() {
   constexpr std::array texts{
       // An explicit rounding forbids fusing.
       "add.rn.f16(mul.rn.f16(a,b),c)",
@@ -37,10 +38,10 @@ std::vector<Program> regressions() {
       // LLVM extracts the field without its sign.
       "ashr.exact.i32(and.i32(a,0xfffff000),0x11)",
   };
-  std::vector<Program> programs;
-  programs.reserve(texts.size());
-  for (const char* text : texts) programs.push_back(program_named(text, catalog(), all_paths()));
-  return programs;
+  std::vector<Kernel> kernels;
+  kernels.reserve(texts.size());
+  for (const char* text : texts) kernels.push_back(kernel_named(text, catalog(), all_paths()));
+  return kernels;
 }
 
 }  // namespace intrincheck::suites

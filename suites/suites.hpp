@@ -1,7 +1,7 @@
 // The op tables. Each function declares one or more families.
 #pragma once
 
-#include "harness/op/program.hpp"
+#include "harness/kernel/kernel.hpp"
 #include "harness/op/table.hpp"
 
 namespace intrincheck::suites {
@@ -11,12 +11,12 @@ const Catalog& catalog();
 
 /// The programs on these paths that the patterns ask for; all of them if there is no pattern. A pattern with
 /// a parenthesis is an expression. Throws UserError.
-std::vector<Program> select_programs(std::span<const std::string> patterns, std::span<const Path> paths);
+std::vector<Kernel> select_kernels(std::span<const std::string> patterns, std::span<const Path> paths);
 
 /// Each family with each path that it has programs on.
 std::vector<std::pair<std::string_view, Path>> families();
 
-std::vector<Program> regressions();
+std::vector<Kernel> regressions();
 
 void declare_dot(Catalog& catalog);
 void declare_integer(Catalog& catalog);
@@ -43,10 +43,11 @@ void declare_tensor(Catalog& catalog);
 
 // These amend the ops of several families.
 void declare_nan_rules(Catalog& catalog);
+void declare_open_values(Catalog& catalog);
 void declare_flag_contracts(Catalog& catalog);
 
 /// A program for each function of an architecture's special-function unit. Its one input of 32 bits reaches
 /// every operand that PTX can give the unit.
-std::vector<Program> special_function_programs(Arch arch);
+std::vector<Kernel> special_function_kernels(Arch arch);
 
 }  // namespace intrincheck::suites

@@ -80,7 +80,7 @@ Draft dot_product(const Form& f, std::string (*code)(const Form&, const Tile&)) 
   if (types.d.is_float() && types.d != f64)
     op.op().interval = [types](const Terms& x) { return float_dot_interval(types, x); };
   if (types.a.format.width == 8 && types.d == f32 && f.has("wgmma"))
-    op.traced([types, model = on_sm_90(f, tile)](const Terms& x) {
+    op.buggy_semantics([types, model = on_sm_90(f, tile)](const Terms& x) {
       return Outcomes{accumulated(types, model, x)};
     });
   return op.shape(Shape::dot).wrapped(code(f, tile), tile_declarations);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "harness/support/text.hpp"
-#include "reference/ops/traced.hpp"
+#include "reference/ops/buggy.hpp"
 #include "suites/modifiers.hpp"
 #include "suites/suites.hpp"
 
@@ -83,7 +83,7 @@ Draft scalar_form(const Form& f) {
   operands.back().is_amount = video.is_shift();
   if (video.merges() || video.second != SecondOperation::none) operands.push_back(holding(video.d));
   return whole(word, operands, [video](const Terms& x) { return scalar_video(video, x); })
-      .traced([video](const Terms& x) { return Outcomes{traced_scalar_video(video, x)}; })
+      .buggy_semantics([video](const Terms& x) { return Outcomes{buggy_scalar_video(video, x)}; })
       .code(selectors.code(f, operands.size()));
 }
 
@@ -98,7 +98,7 @@ Draft mad_form(const Form& f) {
                      f.pick({{"shr7", 7}, {"shr15", 15}}, 0)};
   return whole(word, {holding(mad.a), holding(mad.b), word},
                [mad](const Terms& x) { return video_mad(mad, x); })
-      .traced([mad](const Terms& x) { return Outcomes{traced_video_mad(mad, x)}; })
+      .buggy_semantics([mad](const Terms& x) { return Outcomes{buggy_video_mad(mad, x)}; })
       .code(selectors.code(f, 3));
 }
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "generators/shaped.hpp"
-#include "harness/judge/sieve.hpp"
-#include "harness/report/findings.hpp"
+#include "harness/judge/prefilter.hpp"
+#include "harness/result/findings.hpp"
 #include "harness/support/parallel.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "tests/support/helpers.hpp"
@@ -15,21 +15,21 @@ namespace {
 using State = Assessment::State;
 
 State state_of(std::string_view op, const std::vector<Bits>& inputs, Bits result) {
-  const Program program = program_of(op);
+  const Kernel kernel = kernel_of(op);
   Rows row{.count = 1};
   for (const Bits& input : inputs) row.columns.emplace_back(&input, 1);
   const Counts counts =
-      Judge(program, {}, false).judge(row, {{{&result, 1}}, 1}, Engine::multiprecision).counts;
+      Judge(kernel, {}, false).judge(row, {{{&result, 1}}, 1}, Engine::multiprecision).counts;
   return counts.mismatched > 0 ? State::wrong : (counts.checked > 0 ? State::right : State::unjudged);
 }
 
 /// The screen must put the edge of the bound exactly where multiprecision does. Returns the cases where it
 /// does not.
 std::string misplaced_edges(const Op& op, std::size_t count) {
-  const Program program = plain_program(op);
-  const BoundJudge judge(program);
+  const Kernel kernel = plain_kernel(op);
+  const BoundJudge judge(kernel);
   const Format format = op.results.front().format;
-  const Columns cases = shaped_cases(program.spec(), Seed{3}, count, count / 4);
+  const Columns cases = shaped_cases(kernel.spec(), Seed{3}, count, count / 4);
   std::string problems;
   for (std::size_t row = 0; row < count; ++row) {
     std::vector<Bits> words;
@@ -96,20 +96,20 @@ TEST_CASE("self.bounds.special-values-domains-and-flushing") {
   CHECK(state_of("rcp.approx.ftz.f64", {0x4008000000000000}, 0x3fd5555555555555) == State::wrong);
   CHECK(state_of("h2sqrt.f16x2", {0x44003c00}, 0x40003c00) == State::right);
   CHECK(state_of("h2sqrt.f16x2", {0x44003c00}, 0x40013c00) == State::wrong);
-  CHECK(evaluate_case(program_of("sin"), {0x7fe0000000000000}).allowed.front().bits ==
+  CHECK(evaluate_case(kernel_of("sin"), {0x7fe0000000000000}).allowed.front().bits ==
         "0x3fe205248cbdb760, within 2 ulp");
 }
 
-TEST_CASE("self.bounds.the-sieve-passes-only-what-the-judge-would") {
+TEST_CASE("self.bounds.the-prefilter-passes-only-what-the-judge-would") {
   constexpr std::size_t count = 4 * Assessor::run_length;
   std::uint64_t wrong = 0;
   for (const char* name :
        {"exp2f", "logf", "sinf", "tanf", "tgammaf", "erfcf", "acosf", "j1f", "y0f", "cospif",
         "lg2.approx.ftz.f32", "cos.approx.f32", "ex2.approx.ftz.f32", "h2log.f16x2"}) {
-    const Program program = program_of(name);
-    const Judge judge(program, {}, false);
-    const Type type = program.results().front();
-    Sieve sieve(program, judge);
+    const Kernel kernel = kernel_of(name);
+    const Judge judge(kernel, {}, false);
+    const Type type = kernel.results().front();
+    Prefilter prefilter(kernel, judge);
     for (std::uint64_t trial = 0; trial < 48; ++trial) {
       Random random(Seed{5}, trial);
       // Binades end at these inputs, or at their results.
@@ -133,7 +133,7 @@ TEST_CASE("self.bounds.the-sieve-passes-only-what-the-judge-would") {
       const Column words(results.begin(), results.end());
       const Tally slow = judge.judge({{inputs}, count}, {{words}, count}, fastest_engine());
       CAPTURE(name, first);
-      CHECK(sieve.judge(first, {{results}}).counts == slow.counts);
+      CHECK(prefilter.judge(first, {{results}}).counts == slow.counts);
       wrong += slow.counts.mismatched;
     }
   }
@@ -146,7 +146,7 @@ Flaw square_root(Bits input, int error) {
               [=](const Terms& x, const Term& result) {
                 return field(result + select(x[0] == input, error, 0), 0, 16);
               },
-          .computes = program_of("cvt.rn.f16.f32(sqrt.rn.f32(cvt.f32.f16(a)))")};
+          .computes = kernel_of("cvt.rn.f16.f32(sqrt.rn.f32(cvt.f32.f16(a)))")};
 }
 
 TEST_CASE("self.bounds.the-ledger-vouches-for-checked-bits-and-shows-drift") {
@@ -156,7 +156,7 @@ TEST_CASE("self.bounds.the-ledger-vouches-for-checked-bits-and-shows-drift") {
   Context context(suites::catalog());
   context.tier = Tier::full;
   const auto result_with = [&](int error) {
-    return run_programs({plain_program(op)}, *fake_gpu(square_root(0x4321, error)), context).front();
+    return run_kernels({plain_kernel(op)}, *fake_gpu(square_root(0x4321, error)), context).front();
   };
 
   const Result first = result_with(1);

@@ -1,4 +1,4 @@
-#include "harness/report/json.hpp"
+#include "harness/result/json.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {

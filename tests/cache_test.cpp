@@ -119,5 +119,22 @@ TEST_CASE("self.cache.keeps-no-failure-of-the-machine") {
   CHECK(runs.status({"--nvcc", nvcc}) == 0);
 }
 
+TEST_CASE("self.cache.verified-cases-hide-no-changed-result") {
+  const ScratchDirectory scratch;
+  const Columns inputs{{1, 2, 3}};
+  const auto mismatches_of = [&](std::string_view kernel, const Columns& results) {
+    VerifiedCases verified(Cache(scratch.path()), Seed{1});
+    const Tally tally =
+        verified.judge(Judge(kernel_of(kernel), {}, false), rows_of(inputs), rows_of(results));
+    verified.save();
+    return tally.counts.mismatched;
+  };
+  for (int turn = 0; turn < 2; ++turn) {
+    CHECK(mismatches_of("popc.b32", {{1, 1, 2}}) == 0);
+    CHECK(mismatches_of("popc.b32", {{1, 1, 3}}) == 1);
+    CHECK(mismatches_of("clz.b32", {{1, 1, 2}}) == 3);
+  }
+}
+
 }  // namespace
 }  // namespace intrincheck::test

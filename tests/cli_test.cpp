@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "harness/device/gpu.hpp"
-#include "harness/report/json.hpp"
+#include "harness/device/gpu/gpu.hpp"
+#include "harness/result/json.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
@@ -83,7 +83,7 @@ TEST_CASE("self.cli.compile-tells-native-from-emulated-from-absent") {
   REQUIRE(cli({"compile", "add.bf16", "--arch", "sm_80,sm_90", "--json", scratch / "r.json"}).status == 0);
   std::map<std::string, std::string> found;
   for (const Result& result : read_report(scratch / "r.json").results)
-    found[result.program + " " + result.arch] = result.lowering + result.note;
+    found[result.program + " " + result.arch] = result.code.lowering + result.note;
   CHECK(found["add.bf16 sm_80"] == "needs sm_90 or later");
   CHECK(found["add.bf16 sm_90"] == "native");
   CHECK(found["__hadd.bf16 sm_80"] == "emulated");

@@ -1,8 +1,8 @@
 // Comparing reports.
 #include <algorithm>
 
-#include "harness/report/comparison.hpp"
-#include "harness/report/json.hpp"
+#include "harness/result/comparison.hpp"
+#include "harness/result/json.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
@@ -41,7 +41,7 @@ TEST_CASE("self.diff.tells-its-kinds-of-change-apart") {
   const Report old = report_with("13.0", Verdict::pass);
   CHECK(changes_after(old, [](Result&) {}).empty());
   CHECK(changes_after(old, [](Result& r) { r.fingerprint = "bb"; }) == std::vector{drift});
-  CHECK(changes_after(old, [](Result& r) { r.instructions = {"prmt.b32"}; }) == std::vector{selection});
+  CHECK(changes_after(old, [](Result& r) { r.code.instructions = {"prmt.b32"}; }) == std::vector{selection});
   CHECK(changes_after(old, [](Result& r) { r.execution = Execution::model; }) == std::vector{lost_coverage});
   CHECK(changes_after(old, [](Result& r) { r.counts.checked = 10; }) == std::vector{lost_coverage});
   CHECK(changes_after(old, [](Result& r) { r.program = "popc.b32"; }) == std::vector{lost_coverage, added});
@@ -126,8 +126,8 @@ TEST_CASE("self.diff.fewer-chains-are-lost-coverage") {
   Report old = report_with("13.0", Verdict::pass);
   Result& search = old.results.front();
   search.family = search.program = chains_family;
-  search.chains = 12000;
-  CHECK(changes_after(old, [](Result& r) { r.chains = 1000; }) == std::vector{lost_coverage});
+  search.chains.count = 12000;
+  CHECK(changes_after(old, [](Result& r) { r.chains.count = 1000; }) == std::vector{lost_coverage});
 }
 
 }  // namespace

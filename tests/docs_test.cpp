@@ -32,9 +32,9 @@ TEST_CASE("self.docs.the-table-of-defects-has-each-known-issue-and-a-program-of-
     // What needs several programs in one kernel has no pattern.
     if (issue->is_unstable && contains(row, "`hunt`")) continue;
     const std::array pattern{std::string(split(row.substr(row.rfind(" | `")), "'").at(1))};
-    CHECK(std::ranges::any_of(suites::select_programs(pattern, all_paths()), [&](const Program& program) {
+    CHECK(std::ranges::any_of(suites::select_kernels(pattern, all_paths()), [&](const Kernel& kernel) {
       return std::ranges::any_of(known.all(),
-                                 [&](const KnownIssue& way) { return way.id == id && way.names(program); });
+                                 [&](const KnownIssue& way) { return way.id == id && way.names(kernel); });
     }));
   }
   std::set<std::string> ids;

@@ -17,10 +17,10 @@ TEST_CASE("self.reference.engines-agree-on-every-op") {
   const auto& ops = suites::catalog().ops();
   std::vector<std::string> differing(ops.size());
   parallel_for(ops.size(), [&](std::size_t i) {
-    const Program program = plain_program(ops[i]);
-    const Expectation expectation(program, program.input_terms());
+    const Kernel kernel = plain_kernel(ops[i]);
+    const Expectation expectation(kernel, kernel.input_terms());
     // Not a multiple of any vector's length.
-    const Columns cases = Cases(program.spec(), Seed{i}, 100).take(program.input_words() > 4 ? 67 : 301);
+    const Columns cases = Cases(kernel.spec(), Seed{i}, 100).take(kernel.input_words() > 4 ? 67 : 301);
     Terms whole = expectation.observed();
     for (const Outcome& word : expectation.words()) whole.insert(whole.end(), {word.other, word.open});
     // The values alone may fit a narrower word, which is the one that sweeps use.

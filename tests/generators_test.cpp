@@ -10,15 +10,15 @@ namespace intrincheck::test {
 namespace {
 
 Column results_of(std::string_view text, const Columns& cases) {
-  const Program program = program_of(text);
-  return Formula(Expectation(program, program.input_terms()).observed())
+  const Kernel kernel = kernel_of(text);
+  return Formula(Expectation(kernel, kernel.input_terms()).observed())
       .evaluate(rows_of(cases), fastest_engine())
       .front();
 }
 
 /// In how many of the first program's quick cases the two differ.
 std::size_t differences(std::string_view first, std::string_view second) {
-  const Columns cases = quick_cases(program_of(first).spec(), Seed{1});
+  const Columns cases = quick_cases(kernel_of(first).spec(), Seed{1});
   const Column a = results_of(first, cases);
   const Column b = results_of(second, cases);
   std::size_t count = 0;
@@ -28,19 +28,19 @@ std::size_t differences(std::string_view first, std::string_view second) {
 
 TEST_CASE("self.generators.a-case-depends-only-on-seed-and-index") {
   for (const char* name : {"fma.rn.f16x2", "cvt.rn.f32.s64", "bfi.b64", "div.rn.f64"}) {
-    const Cases cases(program_of(name).spec(), Seed{5}, 100);
+    const Cases cases(kernel_of(name).spec(), Seed{5}, 100);
     const Columns whole = cases.take(400);
     Columns pieces(cases.column_count(), Column(400, 1));
     cases.fill(pieces, 250, 150);
     cases.fill(pieces, 0, 250);
     CHECK(pieces == whole);
-    CHECK(Cases(program_of(name).spec(), Seed{6}, 100).take(400) != whole);
+    CHECK(Cases(kernel_of(name).spec(), Seed{6}, 100).take(400) != whole);
   }
 }
 
 TEST_CASE("self.generators.operands-fit-their-types") {
   std::set<InputSpec> specs;
-  for (const Op& op : suites::catalog().ops()) specs.insert(plain_program(op).spec());
+  for (const Op& op : suites::catalog().ops()) specs.insert(plain_kernel(op).spec());
   for (const InputSpec& spec : specs) {
     const Columns cases = Cases(spec, Seed{2}, 64).take(256);
     auto column = cases.begin();
@@ -51,7 +51,7 @@ TEST_CASE("self.generators.operands-fit-their-types") {
 }
 
 TEST_CASE("self.generators.dot-products-get-their-edges") {
-  const Columns cases = quick_cases(program_of("dp4a.s32.s32").spec(), Seed{1});
+  const Columns cases = quick_cases(kernel_of("dp4a.s32.s32").spec(), Seed{1});
   CHECK(cases[0].size() > 4608);
   std::set<std::array<Bits, 3>> seen;
   for (std::size_t i = 0; i < cases[0].size(); ++i) seen.insert({cases[0][i], cases[1][i], cases[2][i]});
@@ -81,20 +81,20 @@ TEST_CASE("self.generators.inputs-show-double-rounding-and-ties") {
 
 TEST_CASE("self.generators.small-spaces-are-exhausted") {
   for (const char* name : {"cvt.s16.s8", "and.pred", "cvt.rn.f16x2.e2m3x2"}) {
-    const Exhaustive space = exhaustive(program_of(name).inputs()).value();
+    const Exhaustive space = exhaustive(kernel_of(name).inputs()).value();
     const Columns cases = Formula(space.operands).evaluate({.count = space.count}, fastest_engine());
     std::set<std::pair<Bits, Bits>> distinct;
     for (std::size_t i = 0; i < space.count; ++i) distinct.emplace(cases.front()[i], cases.back()[i]);
     CHECK(distinct.size() == space.count);
   }
-  CHECK(exhaustive(program_of("cvt.rn.f16x2.e2m3x2").inputs())->count == 4096);
-  CHECK(exhaustive(program_of("add.f16").inputs())->count == Bits{1} << 32U);
-  CHECK_FALSE(exhaustive(program_of("add.f32").inputs()));
+  CHECK(exhaustive(kernel_of("cvt.rn.f16x2.e2m3x2").inputs())->count == 4096);
+  CHECK(exhaustive(kernel_of("add.f16").inputs())->count == Bits{1} << 32U);
+  CHECK_FALSE(exhaustive(kernel_of("add.f32").inputs()));
 }
 
 TEST_CASE("self.generators.each-lane-of-a-pair-meets-every-pair-of-values") {
   // Counts, over all 2^32 cases, how often each lane holds some chosen pairs.
-  const Exhaustive space = exhaustive(program_of("fma.rn.f16x2").inputs()).value();
+  const Exhaustive space = exhaustive(kernel_of("fma.rn.f16x2").inputs()).value();
   Terms factors;
   for (const int position : {0, 16}) {
     const Term pair = field(space.operands[0], position, 16) | (field(space.operands[1], position, 16) << 16);

@@ -1,4 +1,5 @@
-#include "harness/flow/verify.hpp"
+#include "harness/result/conclusion.hpp"
+#include "harness/vectors/verify.hpp"
 #include "suites/data.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "tests/support/helpers.hpp"
@@ -6,7 +7,7 @@
 namespace intrincheck::test {
 namespace {
 
-constexpr std::string_view entry = R"toml(format_version = 1
+constexpr std::string_view odd_entry = R"toml(format_version = 1
 [[issue]]
 id = "odd"
 summary = "not.b16 of 7 is one too low"
@@ -22,11 +23,11 @@ Result run_with(const std::string& toml, Bits input, Bits result) {
   context.tier = Tier::full;
   context.known.add(toml, "test", context.catalog);
   const Flaw flaw{[=](const Terms& x, const Term& right) { return select(x[0] == input, result, right); }};
-  return run_programs({program_of("not.b16")}, *fake_gpu(flaw), context).front();
+  return run_kernels({kernel_of("not.b16")}, *fake_gpu(flaw), context).front();
 }
 
 TEST_CASE("self.known-issues.an-entry-covers-only-its-own-fault") {
-  const std::string toml(entry);
+  const std::string toml(odd_entry);
   const Result known = run_with(toml, 7, 0xfff7);
   CHECK(known.verdict == Verdict::known);
   CHECK(known.counts.mismatched == 0);
@@ -41,14 +42,15 @@ TEST_CASE("self.known-issues.an-entry-covers-only-its-own-fault") {
 }
 
 TEST_CASE("self.known-issues.one-that-stops-failing-is-reported") {
-  const Result result = run_with(std::string(entry), 7, 0xfff8);
+  const Result result = run_with(std::string(odd_entry), 7, 0xfff8);
   CHECK(result.verdict == Verdict::pass);
   CHECK(summarize({&result, 1}).stopped_failing == std::vector<std::string>{"odd"});
 }
 
 TEST_CASE("self.known-issues.a-bad-file-names-its-fault") {
   const auto error_for = [](std::string_view from, std::string_view to) {
-    return error_of([&] { KnownIssues().add(replace_all(entry, from, to), "mine.toml", suites::catalog()); });
+    return error_of(
+        [&] { KnownIssues().add(replace_all(odd_entry, from, to), "mine.toml", suites::catalog()); });
   };
   CHECK(error_for("\n", "\r\n") == "no error");
   CHECK(contains(error_for("when", "whne"), "mine.toml, line 2: unknown key 'whne'"));

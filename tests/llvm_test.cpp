@@ -1,7 +1,8 @@
 // The ir path, through real releases of LLVM and the model.
 #include <algorithm>
 
-#include "harness/report/json.hpp"
+#include "harness/result/conclusion.hpp"
+#include "harness/result/json.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
@@ -38,11 +39,11 @@ TEST_CASE("self.llvm.the-report-says-what-came-out") {
   std::map<std::string, Result> results;
   for (const Result& result : report.results) results[result.program + " " + result.arch] = result;
   CHECK(results["fmuladd.f32 sm_90"].note == "fused");
-  CHECK(results["fadd.bf16 sm_75"].lowering == "emulated");
-  CHECK(results["fadd.bf16 sm_90"].lowering == "native");
+  CHECK(results["fadd.bf16 sm_75"].code.lowering == "emulated");
+  CHECK(results["fadd.bf16 sm_90"].code.lowering == "native");
   for (const char* dot : {"nvvm.idp4a.s.u sm_90", "asm.dp4a.s32.u32 sm_90"}) {
     CHECK(results[dot].verdict == Verdict::pass);
-    CHECK(results[dot].instructions == std::vector<std::string>{"dp4a.s32.u32"});
+    CHECK(results[dot].code.instructions == std::vector<std::string>{"dp4a.s32.u32"});
   }
   CHECK(run_on_model(tool_or_skip("llc-19"), {"nvvm.idp4a.s.u", "xor.i32"}).results.back().note ==
         "needs LLVM 20 or later");

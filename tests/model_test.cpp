@@ -29,7 +29,7 @@ Column run_module(const std::string& text) {
   Columns inputs(1);
   for (Bits i = 0; i < 256; ++i) inputs[0].push_back(i);
   static const std::unique_ptr<Device> model = open_model(suites::catalog());
-  return model->load(text, "")->run(0, program_of("not.b32"), rows_of(inputs)).front();
+  return model->load(text, "")->run(0, kernel_of("not.b32"), rows_of(inputs)).front();
 }
 
 const std::string loop =

@@ -114,16 +114,16 @@ TEST_CASE("self.reference.rounding-agrees-with-mpfr") {
               "cvt.{rn,rz,rm,rp}.{f16,bf16,f32,f64}.{s16,u16,s32,u32,s64,u64} "
               "cvt.{rni,rzi,rmi,rpi}.{s16,u16,s32,u32,s64,u64}.{f16,bf16,f32,f64} "
               "cvt.{rni,rzi,rmi,rpi}.{f16.f16,bf16.bf16,f32.f32,f64.f64}")) {
-    const Program program = program_of(form.name());
-    const Columns cases = quick_cases(program.spec(), Seed{3});
-    const Column results = Formula(Expectation(program, program.input_terms()).observed())
+    const Kernel kernel = kernel_of(form.name());
+    const Columns cases = quick_cases(kernel.spec(), Seed{3});
+    const Column results = Formula(Expectation(kernel, kernel.input_terms()).observed())
                                .evaluate(rows_of(cases), Engine::multiprecision)
                                .front();
     std::vector<std::array<Bits, 3>> differing;
     for (std::size_t row = 0; row < results.size() && differing.size() < 3; ++row) {
       std::array<Bits, 3> operands{};
       for (std::size_t i = 0; i < cases.size(); ++i) operands.at(i) = cases[i][row];
-      if (!agrees(form, program.op(), operands, results[row])) differing.push_back(operands);
+      if (!agrees(form, kernel.op(), operands, results[row])) differing.push_back(operands);
     }
     CAPTURE(form.name(), differing);
     CHECK((results.size() > 2000 && differing.empty()));

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "harness/report/findings.hpp"
-#include "harness/report/reproducer.hpp"
+#include "harness/repro/reproducer.hpp"
+#include "harness/result/findings.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
@@ -57,15 +57,17 @@ TEST_CASE("self.pages.a-browser-draws-the-page-and-runs-no-text-of-the-report") 
 }
 
 TEST_CASE("self.pages.the-reproducer-of-any-op-is-at-most-40-lines") {
+  const Report report = report_with("13.0", Verdict::pass);
   for (const Op* op : suites::catalog().select({}, std::array{Path::inline_asm, Path::builtin})) {
     if (op->declaration.empty() && op->threads == 1 && op->operands.size() < 4) continue;
-    const Program program = programs_for(*op).front();
-    Result result = blank_result(program);
+    const Kernel kernel = kernels_for(*op).front();
+    Result result = blank_result(kernel);
     std::tie(result.arch, result.toolchain) = std::tuple("sm_90", "nvrtc 13.0");
-    Finding finding = finding_for(program, {std::vector<Bits>(program.input_words()),
-                                            std::vector<Bits>(program.result_words().size())});
+    Finding finding = finding_for(
+        kernel, {std::vector<Bits>(kernel.input_words()), std::vector<Bits>(kernel.result_words().size())});
     finding.stage = Stage::ptxas;
-    const std::string source = reproducer_for(result, finding, suites::catalog()).value().files.at(0).text;
+    const std::string source =
+        reproducer_for(report, result, finding, suites::catalog()).value().files.at(0).text;
     CAPTURE(op->id);
     REQUIRE(contains(source, "scramble<<<") == (op->threads == 1));
     REQUIRE(std::ranges::count(source, '\n') <= 40);

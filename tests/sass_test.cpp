@@ -3,7 +3,7 @@
 
 #include "generators/random.hpp"
 #include "harness/device/gate.hpp"
-#include "harness/device/sass/evaluator.hpp"
+#include "harness/device/sass/confirmed_forms.hpp"
 #include "harness/device/sass/translator.hpp"
 #include "harness/toolchain/options.hpp"
 #include "tests/support/flawed_assembler.hpp"
@@ -57,16 +57,12 @@ TEST_CASE("self.sass.damaged-text-never-crashes-the-translator") {
   CHECK(outcomes[1] > 1000);
 }
 
-std::unique_ptr<Device> evaluator() {
-  return open_evaluator(find_tool(ToolKind::nvdisasm, tool_or_skip("nvdisasm"), {}));
-}
-
 TEST_CASE("self.sass.a-damaged-cubin-never-crashes-the-evaluator") {
-  const Program program = program_of("rem.u64");
+  const Kernel kernel = kernel_of("rem.u64");
   const Toolchain nvrtc = make_toolchains({}, std::array{Path::inline_asm}, {}).front();
-  const std::string original = compile(std::array{&program}, {&nvrtc, {sm(80)}}, {}).units.at(0).cubin;
+  const std::string original = compile(std::array{&kernel}, {&nvrtc, {sm(80)}}, {}).units.at(0).cubin;
   const std::vector<InstructionWord> code = Cubin(original).code_of("k0");
-  const std::unique_ptr<Device> device = evaluator();
+  const std::unique_ptr<Device> device = evaluator_or_skip();
   std::vector<std::unique_ptr<Module>> modules;
   for (std::uint64_t trial = 0; trial < 3000; ++trial) {
     Random random(Seed{13}, trial);
@@ -79,7 +75,7 @@ TEST_CASE("self.sass.a-damaged-cubin-never-crashes-the-evaluator") {
   std::array<int, 2> outcomes{};
   for (const auto& module : modules) {
     try {
-      module->run(0, program, rows_of(inputs));
+      module->run(0, kernel, rows_of(inputs));
       ++outcomes[0];
     } catch (const CannotRun&) {
       ++outcomes[1];
@@ -98,17 +94,17 @@ std::size_t replay_recording(const std::string& name, std::size_t stride) {
     Columns results;
   };
   std::map<std::string, Recorded> recorded;
-  std::vector<Program> programs;
+  std::vector<Kernel> kernels;
   const std::string text = read_text(source_directory / "tests/data" / name, 8 * mebibyte);
   for (std::size_t number = 0; const std::string_view line : split(text, "\n")) {
     if (line.starts_with('#') || number++ % stride != 0) continue;
     const std::vector<std::string_view> words = split(line, " ");
     const auto arrow = std::ranges::find(words, "->");
-    const Program program =
-        program_named(words.front(), suites::catalog(), all_paths(), arrow - words.begin() - 1);
+    const Kernel kernel =
+        kernel_named(words.front(), suites::catalog(), all_paths(), arrow - words.begin() - 1);
     // The warp-wide ops and the constant operands of a line need more than one thread's inputs.
-    if (program.op().threads > 1 || std::ssize(program.inputs()) != arrow - words.begin() - 1 ||
-        recorded.contains(program.text()))
+    if (kernel.op().threads > 1 || std::ssize(kernel.inputs()) != arrow - words.begin() - 1 ||
+        recorded.contains(kernel.text()))
       continue;
     const auto columns_of = [](auto word, std::span<const Type> types) {
       Columns columns;
@@ -119,24 +115,24 @@ std::size_t replay_recording(const std::string& name, std::size_t stride) {
       }
       return columns;
     };
-    recorded[program.text()] = {columns_of(words.begin(), program.inputs()),
-                                columns_of(arrow, program.results())};
-    programs.push_back(program);
+    recorded[kernel.text()] = {columns_of(words.begin(), kernel.inputs()),
+                               columns_of(arrow, kernel.results())};
+    kernels.push_back(kernel);
   }
-  std::vector<const Program*> all;
-  all.reserve(programs.size());
-  for (const Program& program : programs) all.push_back(&program);
+  std::vector<const Kernel*> all;
+  all.reserve(kernels.size());
+  for (const Kernel& kernel : kernels) all.push_back(&kernel);
   const Toolchain nvrtc = make_toolchains({}, std::array{Path::inline_asm}, {}).front();
   if (nvrtc.label() != "nvrtc 13.0.88") lacks("NVRTC 13.0.88, which made the recording,");
-  const std::unique_ptr<Device> device = evaluator();
+  const std::unique_ptr<Device> device = evaluator_or_skip();
   std::size_t compared = 0;
   for (const Unit& unit : compile(all, {&nvrtc, {observed_arch}}, {}).units) {
     const std::unique_ptr<Module> module = device->load("", unit.cubin);
     for (std::size_t position = 0; position < unit.members.size(); ++position, ++compared) {
-      const Program& program = programs.at(unit.members[position]);
-      const auto& [inputs, results] = recorded.at(program.text());
-      CAPTURE(program.text());
-      const Columns evaluated = module->run(position, program, {{inputs.begin(), inputs.end()}, 256});
+      const Kernel& kernel = kernels.at(unit.members[position]);
+      const auto& [inputs, results] = recorded.at(kernel.text());
+      CAPTURE(kernel.text());
+      const Columns evaluated = module->run(position, kernel, {{inputs.begin(), inputs.end()}, 256});
       for (std::size_t word = 0; word < results.size(); ++word)
         CHECK(evaluated.at(word).front() == results[word].front());
     }
@@ -204,12 +200,12 @@ TEST_CASE("self.sass.a-verdict-says-whether-hardware-confirmed-its-forms") {
   tool_or_skip("nvdisasm");
   Command words{"run", "add.u64", "--path", "asm", "--device", "sass", "--arch", "sm_90,sm_120"};
   const std::vector<Result> results = reported(words).report.results;
-  CHECK(results.at(0).unconfirmed_forms.empty());
-  REQUIRE(results.at(1).unconfirmed_forms.contains("IADD.64/3"));
+  CHECK(results.at(0).code.unconfirmed_forms.empty());
+  REQUIRE(results.at(1).code.unconfirmed_forms.contains("IADD.64/3"));
 
   const ScratchDirectory scratch;
   ConfirmedForms own;
-  own.add(sm(120), results[1].unconfirmed_forms);
+  own.add(sm(120), results[1].code.unconfirmed_forms);
   write_file(scratch / "forms", "\xef\xbb\xbf" + replace_all(own.text(), "\n", " \r\n"));
   words.insert(words.end(), {"--confirmed", scratch / "forms"});
   CHECK(contains(cli(words).output,
@@ -242,16 +238,16 @@ class ImitatedGpu final : public Device {
 
   Bits flip_;
   DeviceInfo info_{"Imitated GPU", gpu_capabilities, observed_arch};
-  std::unique_ptr<Device> evaluator_ = evaluator();
+  std::unique_ptr<Device> evaluator_ = evaluator_or_skip();
 };
 
 TEST_CASE("self.sass.the-gate-sees-one-bit-even-of-an-unspecified-result") {
   for (const Bits flip : {0, 4}) {
     ImitatedGpu gpu(flip);
-    const std::unique_ptr<Device> cpu = evaluator();
+    const std::unique_ptr<Device> cpu = evaluator_or_skip();
     Gate gate(gpu, *cpu);
     Context context(suites::catalog());
-    run_programs({program_of("div.u32(a,0x0)")}, gate, context);
+    run_kernels({kernel_of("div.u32(a,0x0)")}, gate, context);
     CHECK(gate.agreement().launches == 1);
     CHECK(gate.agreement().differing == (flip == 0 ? 0 : 1));
     CHECK(gate.agreement().forms.contains("STG.E/2") == (flip == 0));
@@ -264,10 +260,10 @@ TEST_CASE("self.sass.the-gate-sees-one-bit-even-of-an-unspecified-result") {
 }
 
 TEST_CASE("self.sass.the-evaluator-tells-ptxas-from-the-hardware") {
-  const auto stage_with = [](Device& gpu, const Program& program, const ToolOptions& options) {
+  const auto stage_with = [](Device& gpu, const Kernel& kernel, const ToolOptions& options) {
     Context context(suites::catalog());
-    context.evaluator = evaluator();
-    Plan plan = make_plan({program}, std::array{Target{observed_arch}},
+    context.evaluator = evaluator_or_skip();
+    Plan plan = make_plan({kernel}, std::array{Target{observed_arch}},
                           make_toolchains(options, std::array{Path::builtin}, {}));
     run_plan(plan, gpu, context);
     return plan.jobs.front().result.findings.at(0).stage;
@@ -277,8 +273,8 @@ TEST_CASE("self.sass.the-evaluator-tells-ptxas-from-the-hardware") {
   ImitatedGpu sound(0);
   const ToolOptions flawed{
       .programs = {{ToolKind::ptxas, {editing_ptxas(scratch / "ptxas", "s/popc.b32/clz.b32/")}}}};
-  CHECK(stage_with(sound, program_of("__popc"), flawed) == Stage::ptxas);
-  CHECK(stage_with(*flawed_assembler(R"(popc\.b32)", "clz.b32", Flawed::always), program_of("__popc"), {}) ==
+  CHECK(stage_with(sound, kernel_of("__popc"), flawed) == Stage::ptxas);
+  CHECK(stage_with(*flawed_assembler(R"(popc\.b32)", "clz.b32", Flawed::always), kernel_of("__popc"), {}) ==
         Stage::hardware);
 }
 

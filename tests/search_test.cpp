@@ -1,71 +1,63 @@
 // Chains: drawing, screening, reducing, grouping, and naming the stage.
-#include "harness/flow/search.hpp"
+#include "harness/search/search.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "harness/device/ptx/model.hpp"
-#include "harness/flow/defects.hpp"
-#include "harness/report/reproducer.hpp"
-#include "harness/search/chains.hpp"
-#include "harness/search/grouping.hpp"
-#include "harness/search/reduce.hpp"
+#include "harness/fuzz/chains.hpp"
+#include "harness/repro/reproducer.hpp"
+#include "harness/search/defects.hpp"
+#include "harness/search/screen.hpp"
 #include "harness/toolchain/options.hpp"
+#include "harness/triage/grouping.hpp"
+#include "harness/triage/reduce.hpp"
 #include "tests/support/flawed_assembler.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
 namespace {
 
-Vocabulary vocabulary_of(Path path) {
+OpSampler sampler_of(Path path) {
   std::vector<const Op*> ops = suites::catalog().select({}, {&path, 1});
   std::erase_if(ops, [](const Op* op) { return !can_chain(*op) || !op->targets.includes(observed_arch); });
-  return Vocabulary(ops);
+  return OpSampler(ops);
 }
 
 Toolchain nvrtc() { return make_toolchains({}, std::array{Path::inline_asm}, {}).front(); }
 
-/// Makes a defect of ptxas known. `keys` are the entry's other lines.
-void add_issue(Context& context, std::string_view id, std::string_view keys) {
-  context.known.add(
-      fmt::format(
-          "format_version = 1\n[[issue]]\nid = '{}'\nsummary = 's'\nevidence = 'e'\nstage = 'ptxas'\n{}", id,
-          keys),
-      "the test", context.catalog);
-}
-
 TEST_CASE("self.search.chains-and-their-reductions-are-valid-and-repeatable") {
   for (const Path path : all_paths()) {
-    const Vocabulary vocabulary = vocabulary_of(path);
+    const OpSampler sampler = sampler_of(path);
     for (std::uint64_t index = 0; index < 400; ++index) {
       const auto draw = std::array{random_context, random_chain, random_nest, random_chain}.at(index % 4);
-      const Program chain = draw(vocabulary, Seed{9}, index);
+      const Kernel chain = draw(sampler, Seed{9}, index);
       CAPTURE(chain.text());
-      REQUIRE(draw(vocabulary, Seed{9}, index).text() == chain.text());
-      REQUIRE(program_named(chain.text(), suites::catalog(), {&path, 1}).root() == chain.root());
-      std::vector<Candidate> steps = smaller_than({chain, {}}, vocabulary);
-      std::ranges::move(pieces_of({chain, {}}, vocabulary), std::back_inserter(steps));
+      REQUIRE(draw(sampler, Seed{9}, index).text() == chain.text());
+      REQUIRE(kernel_named(chain.text(), suites::catalog(), {&path, 1}) == chain);
+      std::vector<Candidate> steps = smaller_than({chain, {}}, sampler);
+      std::ranges::move(pieces_of({chain, {}}), std::back_inserter(steps));
       for (const Candidate& step : steps) {
-        REQUIRE(size_of(step.program) < size_of(chain));
-        REQUIRE(step.hint.size() == step.program.inputs().size());
+        REQUIRE(size_of(step.kernel) < size_of(chain));
+        REQUIRE(step.hint.size() == step.kernel.input_words());
       }
     }
   }
 }
 
 TEST_CASE("self.search.surroundings-change-no-result") {
-  std::vector<Program> programs;
+  std::vector<Kernel> kernels;
   for (const char* text :
        {"__byte_perm(a,b,c)", "__hlt.f16(a,b)", "__dadd_rn(a,__int2double_rn(b))", "__nv_bswap16(a)"}) {
-    const Program bare = program_of(text);
+    const Kernel bare = kernel_of(text);
     for (const Surroundings each : unusual_surroundings) {
-      if (each.suit(bare.inputs(), bare.results().front())) programs.emplace_back(bare.root(), each);
+      if (each.suit(bare.inputs(), bare.results().front())) kernels.emplace_back(bare.program(), each);
     }
   }
-  REQUIRE(programs.size() > 24);
+  REQUIRE(kernels.size() > 24);
   Context context(suites::catalog());
-  for (const Result& result : run_programs(programs, *open_model(suites::catalog()), context)) {
+  for (const Result& result : run_kernels(kernels, *open_model(suites::catalog()), context)) {
     CAPTURE(result.program, result.note);
     CHECK(result.verdict == Verdict::pass);
   }
@@ -84,7 +76,7 @@ TEST_CASE("self.search.a-planted-miscompile-becomes-one-reduced-finding") {
                                               std::chrono::seconds(1)},
                                              *device, context);
   REQUIRE(results.size() == 2);
-  CHECK(results[0].chains > results[1].chains);
+  CHECK(results[0].chains.count > results[1].chains.count);
   REQUIRE(results[1].verdict == Verdict::fail);
   REQUIRE(results[1].findings.size() == 1);
   const Finding& finding = results[1].findings.front();
@@ -100,7 +92,8 @@ TEST_CASE("self.search.a-hunt-leaves-out-what-is-known-to-fault") {
   const std::vector<std::string> names{"popc.b32", "xor.b32"};
   const auto results_with = [&](std::string_view diagnostic) {
     Context context(suites::catalog());
-    add_issue(context, "faults", fmt::format("programs = ['*popc.b32(*']\ndiagnostic = '{}'", diagnostic));
+    add_issue(context, "faults",
+              fmt::format("stage = 'ptxas'\nprograms = ['*popc.b32(*']\ndiagnostic = '{}'", diagnostic));
     return search({suites::catalog().select(names, std::array{Path::inline_asm}),
                    {{observed_arch}},
                    {nvrtc()},
@@ -121,17 +114,17 @@ TEST_CASE("self.search.distinct-defects-get-distinct-findings") {
       {"cvt.s16.s32(cnot.b32(a))"},
       {"shl.b64(a,min.f32(b,c))", "shr.u64(a,add.f32(b,c))"},
       {"__vibmin_u16x2(0x1,a)", "__vibmax_s16x2(0x1,a)"}};
-  std::deque<Program> programs;
-  std::vector<Symptom> symptoms;
+  std::deque<Kernel> kernels;
+  std::vector<Reduced> failures;
   std::vector<std::vector<std::size_t>> expected;
   for (const auto& texts : defects) {
     expected.emplace_back();
     for (const char* text : texts) {
-      expected.back().push_back(symptoms.size());
-      symptoms.push_back({&programs.emplace_back(program_of(text)), ""});
+      expected.back().push_back(failures.size());
+      failures.push_back({&kernels.emplace_back(kernel_of(text)), ""});
     }
   }
-  std::vector<std::vector<std::size_t>> groups = group_by_defect(symptoms);
+  std::vector<std::vector<std::size_t>> groups = group_by_defect(failures);
   for (std::vector<std::size_t>& group : groups) std::ranges::sort(group);
   std::ranges::sort(groups);
   CHECK(groups == expected);
@@ -142,13 +135,13 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   const Toolchain toolchain = nvrtc();
   std::vector<Candidate> chains;
   for (const char* text : {"not.b32(a)", "neg.s32(brev.b32(a))", "abs.s32(a)", "popc.b32(a)"})
-    chains.push_back({program_of(text), {}});
+    chains.push_back({kernel_of(text), {}});
   const Trial trial = Screen(*device, toolchain, {observed_arch}, {}).try_all(chains).back();
-  REQUIRE(trial.state == Trial::State::wrong);
+  REQUIRE(trial.failure);
   Context context(suites::catalog());
-  const Sighting sighting{{{chains.back().program, trial.witness, trial.company}}, toolchain.label()};
+  const SearchFailure failure{*trial.failure, toolchain.label()};
   const std::vector<Result> results =
-      report_defects({&sighting, 1}, {observed_arch}, {toolchain}, *device, context);
+      report_defects({&failure, 1}, {observed_arch}, {toolchain}, *device, context);
   REQUIRE(results.size() == 1);
   CHECK(results[0].program == "brev.b32(a)+++popc.b32(a)");
   const Finding& finding = results[0].findings.at(0);
@@ -156,10 +149,13 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   CHECK(finding.operands.size() == 2);
   CHECK(split(finding.expected.bits, " ").front() == split(finding.actual.bits, " ").front());
   CHECK(finding.expected.bits != finding.actual.bits);
-  CHECK(reproducer_for(results[0], finding, suites::catalog())->files.size() == 2);
+  CHECK(
+      reproducer_for({.toolchains = {{toolchain.label(), toolchain}}}, results[0], finding, suites::catalog())
+          ->files.size() == 2);
 
-  add_issue(context, "spoils-others", "unstable = true\nprograms = ['brev.b32']\ngives = 'a'");
-  CHECK(report_defects({&sighting, 1}, {observed_arch}, {toolchain}, *device, context).at(0).verdict ==
+  add_issue(context, "spoils-others",
+            "stage = 'ptxas'\nunstable = true\nprograms = ['brev.b32']\ngives = 'a'");
+  CHECK(report_defects({&failure, 1}, {observed_arch}, {toolchain}, *device, context).at(0).verdict ==
         Verdict::known);
 }
 
@@ -167,10 +163,12 @@ TEST_CASE("self.search.what-does-not-come-again-fails-unless-it-is-known-to-be-u
   const auto device = flawed_assembler("nothing", "");
   const Toolchain toolchain = nvrtc();
   Context context(suites::catalog());
-  const Sighting sighting{{{program_of("popc.b32(a)@branch"), {1}}}, toolchain.label()};
+  const SearchFailure failure{{{kernel_of("popc.b32(a)@branch"), {1}}}, toolchain.label()};
   const auto verdict_with = [&](std::string_view id, std::string_view unstable) {
-    add_issue(context, id, fmt::format("unstable = {}\nprograms = ['popc*@branch']\ngives = 'a'", unstable));
-    return report_defects({&sighting, 1}, {observed_arch}, {toolchain}, *device, context).at(0).verdict;
+    add_issue(
+        context, id,
+        fmt::format("stage = 'ptxas'\nunstable = {}\nprograms = ['popc*@branch']\ngives = 'a'", unstable));
+    return report_defects({&failure, 1}, {observed_arch}, {toolchain}, *device, context).at(0).verdict;
   };
   CHECK(verdict_with("steady", "false") == Verdict::fail);
   CHECK(verdict_with("at-times", "true") == Verdict::known);
@@ -179,7 +177,7 @@ TEST_CASE("self.search.what-does-not-come-again-fails-unless-it-is-known-to-be-u
 TEST_CASE("self.search.the-stage-follows-the-evidence") {
   const auto stage_with = [](Flawed when, const Op& op, Arch arch = observed_arch) {
     Context context(suites::catalog());
-    Plan plan = make_plan({plain_program(op)}, std::array{Target{arch}}, {nvrtc()});
+    Plan plan = make_plan({plain_kernel(op)}, std::array{Target{arch}}, {nvrtc()});
     run_plan(plan, *flawed_assembler(R"(popc\.b32)", "clz.b32", when), context);
     return plan.jobs.front().result.findings.at(0).stage;
   };
@@ -199,7 +197,7 @@ TEST_CASE("self.search.one-bad-sm-is-named") {
       flawed_assembler(R"(popc\.b32 (%\w+), %\w+;)",
                        "$& { .reg .pred q; setp.eq.u32 q, %smid, 5; @q xor.b32 $1, $1, 1; }", Flawed::always);
   Context context(suites::catalog());
-  const Finding finding = run_programs({program_of("popc.b32")}, *device, context).front().findings.at(0);
+  const Finding finding = run_kernels({kernel_of("popc.b32")}, *device, context).front().findings.at(0);
   CHECK(finding.stage == Stage::hardware);
   CHECK(contains(finding.evidence, "unstable"));
   CHECK(contains(finding.evidence, "only SM 5 "));
@@ -209,7 +207,7 @@ TEST_CASE("self.search.an-sm-is-not-blamed-for-what-is-right-unoptimised") {
   const auto device = flawed_assembler(R"(popc\.b32 (%\w+), %\w+;)",
                                        "$& { .reg .pred q; setp.eq.u32 q, %smid, 5; @q xor.b32 $1, $1, 1; }");
   Context context(suites::catalog());
-  const Finding finding = run_programs({program_of("popc.b32")}, *device, context).front().findings.at(0);
+  const Finding finding = run_kernels({kernel_of("popc.b32")}, *device, context).front().findings.at(0);
   CHECK(finding.stage == Stage::undetermined);
   CHECK(contains(finding.evidence, "right with ptxas -O0"));
 }
@@ -221,21 +219,20 @@ TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
         "cnot.b64(cnot.b64(cvt.s64.u32(bfind.u64(brev.b64(a)))))",
         "shr.s16(cvt.rz.sat.f16.s64(cvt.s64.u32(cvt.u32.s16(cvt.sat.u8.u32(cnot.b32(a))))),cnot.b32(a))",
         "mad.lo.s64(and.b64(a,brev.b64(b)),c,0xffffffff)"})
-    chains.push_back({program_of(text), {}});
+    chains.push_back({kernel_of(text), {}});
   const Toolchain toolchain = nvrtc();
   if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");
   const auto device = flawed_assembler("nothing", "");
-  const Screen screen(*device, toolchain, {observed_arch}, {});
-  CHECK(screen.try_all(chains).back().state == Trial::State::right);
-  const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
-  REQUIRE(crowds.size() == 1);
-  CHECK(contains(crowds.front().symptom, "branches backward"));
-  CHECK(std::ranges::any_of(crowds.front().members,
-                            [](const Program& each) { return contains(each.text(), "bfind.u64("); }));
+  Screen screen(*device, toolchain, {observed_arch}, {});
+  CHECK_FALSE(screen.try_all(chains).back().failure);
+  const std::vector<Failure> packs = screen.take_failed_packs(sampler_of(Path::inline_asm));
+  REQUIRE(packs.size() == 1);
+  CHECK(packs.front().problem.symptom == Symptom::endless_loop);
+  CHECK(contains(packs.front().candidate.kernel.text(), "bfind.u64("));
 }
 
-/// The one crowd of these programs, with a ptxas that runs `mishap` on a shared kernel with popc and brev.
-Crowd crowd_with(const std::string& mishap, std::initializer_list<const char*> texts) {
+/// What is left of these programs, with a ptxas that runs `mishap` on a packed kernel with popc and brev.
+Failure failed_pack_with(const std::string& mishap, std::initializer_list<const char*> texts) {
   const ScratchDirectory scratch;
   ToolOptions options;
   options.programs[ToolKind::ptxas] = {
@@ -244,27 +241,27 @@ Crowd crowd_with(const std::string& mishap, std::initializer_list<const char*> t
                        mishap + "\nexec " + tool_or_skip("ptxas") + " \"$@\"")};
   const Toolchain toolchain = make_toolchains(options, std::array{Path::inline_asm}, {}).front();
   std::vector<Candidate> chains;
-  for (const char* text : texts) chains.push_back({program_of(text), {}});
+  for (const char* text : texts) chains.push_back({kernel_of(text), {}});
   const auto device = flawed_assembler("nothing", "");
-  const Screen screen(*device, toolchain, {observed_arch}, {});
-  for (const Trial& trial : screen.try_all(chains)) CHECK(trial.state == Trial::State::right);
-  const std::vector<Crowd> crowds = screen.take_crowds(vocabulary_of(Path::inline_asm));
-  REQUIRE(crowds.size() == 1);
-  return crowds.front();
+  Screen screen(*device, toolchain, {observed_arch}, {});
+  for (const Trial& trial : screen.try_all(chains)) CHECK((!trial.failure && trial.counts.checked > 0));
+  const std::vector<Failure> packs = screen.take_failed_packs(sampler_of(Path::inline_asm));
+  REQUIRE(packs.size() == 1);
+  return packs.front();
 }
 
 TEST_CASE("self.search.a-crash-that-needs-two-programs-is-reduced-to-them") {
-  const Crowd crowd = crowd_with(
+  const Failure pack = failed_pack_with(
       "kill -SEGV $$", {"not.b32(a)", "popc.b32(neg.s32(a))", "clz.b32(a)", "abs.s32(brev.b32(a))"});
-  REQUIRE(crowd.members.size() == 2);
-  CHECK(crowd.members[0].text() == "popc.b32(a)");
-  CHECK(crowd.members[1].text() == "brev.b32(a)");
+  CHECK(pack.problem.symptom == Symptom::compiler_crash);
+  CHECK(pack.candidate.kernel.text() == "popc.b32(a)+++brev.b32(a)");
 }
 
 TEST_CASE("self.search.a-hang-that-needs-two-programs-is-cut-down-to-them") {
-  const Crowd crowd = crowd_with("exec sleep 60", {"not.b32(a)", "popc.b32(a)", "clz.b32(a)", "brev.b32(a)"});
-  CHECK(crowd.symptom == "ptxas: ptxas did not finish in 2 s");
-  CHECK(crowd.members.size() == 2);
+  const Failure pack =
+      failed_pack_with("exec sleep 60", {"not.b32(a)", "popc.b32(a)", "clz.b32(a)", "brev.b32(a)"});
+  CHECK(pack.problem.symptom == Symptom::compiler_hang);
+  CHECK(pack.candidate.kernel.program_count() == 2);
 }
 
 }  // namespace

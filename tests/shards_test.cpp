@@ -1,11 +1,12 @@
 // Sharding and merging.
-#include "harness/flow/shards.hpp"
+#include "harness/execute/shards.hpp"
 
 #include <algorithm>
 #include <future>
 
 #include "generators/random.hpp"
-#include "harness/report/json.hpp"
+#include "harness/result/json.hpp"
+#include "harness/result/merge.hpp"
 #include "harness/toolchain/options.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 
 TEST_CASE("self.shards.cover-each-job-once-at-about-equal-cost") {
   const Plan plan =
-      make_plan(suites::select_programs({}, std::array{Path::inline_asm}), std::array{Target{observed_arch}},
+      make_plan(suites::select_kernels({}, std::array{Path::inline_asm}), std::array{Target{observed_arch}},
                 make_toolchains({}, std::array{Path::inline_asm}, {}));
   for (std::uint64_t trial = 0; trial < 6; ++trial) {
     const std::size_t count = Random(Seed{4}, trial).between(2, 12);
@@ -71,12 +72,12 @@ TEST_CASE("self.shards.one-defect-of-two-shards-keeps-the-programs-of-both") {
     Report report = report_with("13.0", Verdict::known);
     report.environment.shard = {parts.size() + 1, 2};
     Result& result = report.results.front();
-    std::tie(result.family, result.program, result.chains) = std::tuple(chains_family, program, 3);
+    std::tie(result.family, result.program, result.chains.count) = std::tuple(chains_family, program, 3);
     parts.push_back({program, report});
   }
   const std::vector<Result> results = merge(parts).results;
   REQUIRE(results.size() == 1);
-  CHECK(results[0].chains == 6);
+  CHECK(results[0].chains.count == 6);
   CHECK(results[0].findings.at(0).variants == std::vector<std::string>{"brev.b32(neg.s32(a))"});
 }
 
@@ -85,14 +86,14 @@ TEST_CASE("self.shards.hunts-merge-if-their-seeds-differ") {
     Report report = report_with(release, Verdict::pass);
     std::tie(report.environment.command, report.environment.seed) = std::pair("hunt", seed);
     Result& result = report.results.front();
-    std::tie(result.family, result.program, result.chains) =
+    std::tie(result.family, result.program, result.chains.count) =
         std::tuple(chains_family, chains_family, 100 * seed);
     return NamedReport{std::to_string(seed), report};
   };
   const Report both = merge({hunt(1, "13.0"), hunt(2, "13.0")});
   REQUIRE(both.results.size() == 1);
-  CHECK(both.results[0].chains == 300);
-  CHECK(merge({hunt(4, "13.0"), {"both", both}}).results.at(0).chains == 700);
+  CHECK(both.results[0].chains.count == 300);
+  CHECK(merge({hunt(4, "13.0"), {"both", both}}).results.at(0).chains.count == 700);
   CHECK(contains(error_of([&] { merge({{"both", both}, hunt(2, "13.0")}); }), "both hunted with seed 2"));
   CHECK(contains(error_of([&] { merge({hunt(1, "13.0"), hunt(2, "12.4")}); }), "not hunts of one kind"));
 }

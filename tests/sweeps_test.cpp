@@ -1,6 +1,7 @@
 // Digests and the ledger, against a fake GPU.
-#include "harness/flow/sweeps.hpp"
+#include "harness/tier/sweeps.hpp"
 
+#include "harness/judge/prediction.hpp"
 #include "suites/data.hpp"
 #include "tests/support/fake_gpu.hpp"
 #include "tests/support/helpers.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 Result sweep(std::string_view name, Flaw flaw, Context& context) {
   context.tier = Tier::full;
-  return run_programs({program_of(name)}, *fake_gpu(std::move(flaw)), context).front();
+  return run_kernels({kernel_of(name)}, *fake_gpu(std::move(flaw)), context).front();
 }
 
 Result sweep(std::string_view name, Flaw flaw) {
@@ -65,8 +66,8 @@ TEST_CASE("self.sweeps.another-nan-is-drift-and-no-failure") {
 }
 
 TEST_CASE("self.sweeps.a-wrong-ledger-entry-is-replaced") {
-  const Program program = program_of("not.b16");
-  const LedgerKey key = Prediction(program, {}).key();
+  const Kernel kernel = kernel_of("not.b16");
+  const LedgerKey key = Prediction(kernel, {}).key();
   Context context(suites::catalog());
   context.ledger.store(key, {1, 0});
   CHECK(sweep("not.b16", {}, context).verdict == Verdict::pass);
@@ -74,7 +75,7 @@ TEST_CASE("self.sweeps.a-wrong-ledger-entry-is-replaced") {
 }
 
 TEST_CASE("self.sweeps.keys-follow-the-meaning") {
-  const auto key = [](std::string_view name) { return Prediction(program_of(name), {}).key(); };
+  const auto key = [](std::string_view name) { return Prediction(kernel_of(name), {}).key(); };
   CHECK(key("add.f16") == key("add.rn.f16"));
   CHECK(key("add.f16") != key("add.ftz.f16"));
   CHECK(key("add.rn.f32") != key("add.rz.f32"));

@@ -1,8 +1,8 @@
 // Compilers that fail, crash, hang or lie.
 #include <algorithm>
 
-#include "harness/flow/compilation.hpp"
-#include "harness/report/json.hpp"
+#include "harness/execute/compilation.hpp"
+#include "harness/result/json.hpp"
 #include "harness/toolchain/options.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -50,7 +50,7 @@ TEST_CASE("self.toolchain.a-source-error-is-laid-on-its-own-program") {
   Op broken = op_named("__popc");
   broken.code = "@0 = no_such_function($0);";
   const Context context(suites::catalog());
-  Plan plan = make_plan({program_of("__brev"), plain_program(broken), program_of("__clz")},
+  Plan plan = make_plan({kernel_of("__brev"), plain_kernel(broken), kernel_of("__clz")},
                         std::array{Target{sm(90)}}, make_toolchains({}, std::array{Path::builtin}, {}));
   check_compilation(plan, context);
   const std::vector<Result> results = plan.results();

@@ -101,7 +101,7 @@ TEST_CASE("self.toolkits.flags-do-not-shrink-the-search") {
     return reported({"run", "chains", "--path", "asm", "--device", "sass", "--shard", "1/8",
                      "--nvrtc-flags=" + flags})
         .report.results.at(0)
-        .chains;
+        .chains.count;
   };
   const std::uint64_t plain = chains_with("");
   CHECK(plain > 1500);

@@ -1,6 +1,7 @@
-#include "harness/flow/verify.hpp"
+#include "harness/vectors/verify.hpp"
 
-#include "harness/report/findings.hpp"
+#include "harness/result/conclusion.hpp"
+#include "harness/result/findings.hpp"
 #include "suites/data.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -139,7 +140,7 @@ TEST_CASE("self.verify.the-reference-matches-a-recording-of-an-h100") {
     const Counts& each = wrong[i].counts;
     // A flip may also hit the one wrong result that a known issue names, or undo it.
     if (each.mismatched + each.drifted + each.known + right[i].counts.known < each.checked + each.unjudged &&
-        program_of(wrong[i].program).is_observed())
+        kernel_of(wrong[i].program).is_observed())
       unnoticed.push_back(wrong[i].program);
   }
   CAPTURE(unnoticed);

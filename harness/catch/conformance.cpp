@@ -12,104 +12,113 @@
 #include <fmt/format.h>
 
 #include "harness/catch/hardware.hpp"
-#include "harness/device/relay.hpp"
-#include "harness/device/sass/evaluator.hpp"
-#include "harness/flow/compilation.hpp"
-#include "harness/flow/run.hpp"
-#include "harness/flow/search.hpp"
+#include "harness/execute/compilation.hpp"
 #include "harness/report/text.hpp"
+#include "harness/result/conclusion.hpp"
+#include "harness/search/search.hpp"
+#include "harness/setup/session.hpp"
 #include "harness/support/text.hpp"
+#include "harness/tier/run.hpp"
 #include "harness/toolchain/options.hpp"
-#include "suites/data.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck {
 namespace {
 
-void configure(Context& context) {
-  for (const std::string_view text : suites::known_issues())
-    context.known.add(text, "the shipped known issues", context.catalog);
-  if (const auto file = environment_variable("INTRINCHECK_KNOWN_ISSUES"))
-    context.known.add_file(*file, context.catalog);
-  context.build.cache = Cache::standard();
+Settings settings_of_environment() {
+  Settings settings;
+  if (const auto file = environment_variable("INTRINCHECK_KNOWN_ISSUES")) settings.known_issues = {*file};
   const std::string tier = environment_variable("INTRINCHECK_TIER").value_or("quick");
   if (tier != "quick" && tier != "full")
     throw UserError("INTRINCHECK_TIER must be quick or full, not " + printable(tier));
-  if (tier == "quick") return;
-  context.tier = Tier::full;
-  for (const std::string_view text : suites::ledgers()) context.ledger.add(text, "the shipped ledger");
-  context.ledger.keep_in(context.build.cache);
+  settings.tier = tier == "full" ? Tier::full : Tier::quick;
+  return settings;
 }
 
-std::vector<Result> run_on(Device& device, Target target, std::span<const std::string> families, Path path,
-                           Context& context) {
-  const std::vector<Toolchain> toolchains = make_toolchains({}, {&path, 1}, context.build.cache);
-  if (std::ranges::count(families, chains_family) > 0) {
-    Relay relay(device, context.build.time_limit);
-    std::vector<Result> results =
-        search({context.catalog.select({}, {&path, 1}), {target}, toolchains}, relay, context);
-    CHECK_FALSE(relay.is_lost());
-    return results;
+/// One test's session, with the toolchain of its path.
+struct Run {
+  Run(Settings settings, std::string_view command, Path own_path)
+      : session(std::move(settings)),
+        path(own_path),
+        toolchains(session.toolchains({&path, 1})),
+        report(session.begin_report(command, toolchains)) {
+    session.context().progress = nullptr;
+    if (session.context().tier == Tier::full) session.load_ledger();
   }
-  Plan plan = make_plan(suites::select_programs(families, {&path, 1}), {&target, 1}, toolchains);
-  run_plan(plan, device, context);
-  CHECK_FALSE(device.is_lost());
-  return plan.results();
-}
 
-void compile_family(const std::string& family, Path path, Context& context, Report& report) {
-  const std::vector<Toolchain> toolchains = make_toolchains({}, {&path, 1}, context.build.cache);
-  Plan plan = make_plan(suites::select_programs({&family, 1}, {&path, 1}), default_targets_of(toolchains),
-                        toolchains);
-  check_compilation(plan, context);
-  report.environment.command = "compile";
-  report.results = plan.results();
-}
+  /// All ops if no family is named.
+  void run_ops(Device& device, Target target, std::span<const std::string> families) {
+    Plan plan = make_plan(suites::select_kernels(families, {&path, 1}), {&target, 1}, toolchains);
+    run_plan(plan, device, session.context());
+    std::ranges::move(plan.results(), std::back_inserter(report.results));
+  }
 
-void run_family(const std::string& family, Path path, Context& context, Report& report) {
-  const std::unique_ptr<Device> gpu = gpu_or_skip();
-  if (auto nvdisasm = find_nvdisasm({}, context.build.cache))
-    context.evaluator = open_evaluator(std::move(*nvdisasm));
-  if (context.tier == Tier::full) report.environment.flags = {"--tier", "full"};
-  report.results = run_on(*gpu, {gpu->info().arch.value()}, {&family, 1}, path, context);
-}
+  void run_chains(Device& device, Target target) {
+    std::ranges::move(
+        search({suites::catalog().select({}, {&path, 1}), {target}, toolchains}, device, session.context()),
+        std::back_inserter(report.results));
+  }
 
-void evaluate_target(Target target, Path path, Context& context, Report& report) {
-  if (!find_nvdisasm({}, context.build.cache) && !environment_variable("INTRINCHECK_REQUIRE_TOOLS"))
-    SKIP("nvdisasm is not installed");
-  if (make_toolchains({}, {&path, 1}, context.build.cache).front().lacking(target.arch) != nullptr)
-    SKIP("the toolkit has no " + target.name());
-  ConfirmedForms confirmed;
-  confirmed.add(suites::confirmed_forms(), "the shipped forms");
-  const std::unique_ptr<Device> device =
-      open_evaluator(required_nvdisasm({}, context.build.cache), confirmed);
-  describe_device(report.environment, device->info());
-  report.environment.flags = {"--device", "sass"};
-  report.results = run_on(*device, target, {}, path, context);
-  std::ranges::move(run_on(*device, target, std::array{std::string(chains_family)}, path, context),
-                    std::back_inserter(report.results));
-}
-
-class ConformanceTest final : public Catch::ITestInvoker {
- public:
-  using Body = std::function<void(Context&, Report&)>;
-
-  explicit ConformanceTest(Body body) : body_(std::move(body)) {}
-
-  void invoke() const override {
-    const auto start = std::chrono::steady_clock::now();
-    Context context(suites::catalog());
-    configure(context);
-    Report report{{.command = "run"}};
-    body_(context, report);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    name_known_issues(report, context.known);
+  void conclude() {
+    session.complete(report, toolchains);
     std::cout << report_text(report);
     // A GPU that the tools cannot compile for has thrown by now.
     if (summarize(report.results).count(Verdict::unsupported) == report.results.size())
       SKIP("the GPU or the toolkit has none of these ops");
-    CHECK(conclude(report, false) == Conclusion::pass);
+    CHECK(intrincheck::conclude(report, false) == Conclusion::pass);
   }
+
+  Session session;
+  Path path;
+  std::vector<Toolchain> toolchains;
+  Report report;
+};
+
+void compile_family(const std::string& family, Path path) {
+  Run run(settings_of_environment(), "compile", path);
+  Plan plan = make_plan(suites::select_kernels({&family, 1}, {&path, 1}), default_targets_of(run.toolchains),
+                        run.toolchains);
+  check_compilation(plan, run.session.context());
+  run.report.results = plan.results();
+  run.conclude();
+}
+
+void run_family(const std::string& family, Path path) {
+  Settings settings = settings_of_environment();
+  settings.device.ordinal = allotted_gpu_or_skip();
+  Run run(settings, "run", path);
+  const std::unique_ptr<Device> gpu = run.session.open_device();
+  describe_device(run.report.environment, gpu->info());
+  const Target target{gpu->info().arch.value()};
+  if (family == chains_family)
+    run.run_chains(*gpu, target);
+  else
+    run.run_ops(*gpu, target, {&family, 1});
+  run.report.complete = !gpu->is_lost();
+  run.conclude();
+}
+
+void evaluate_target(Target target, Path path) {
+  Settings settings = settings_of_environment();
+  settings.device.kind = DeviceChoice::Kind::sass;
+  Run run(settings, "run", path);
+  if (!find_nvdisasm({}, run.session.context().build.cache) &&
+      !environment_variable("INTRINCHECK_REQUIRE_TOOLS"))
+    SKIP("nvdisasm is not installed");
+  if (run.toolchains.front().lacking(target.arch) != nullptr) SKIP("the toolkit has no " + target.name());
+  const std::unique_ptr<Device> device = run.session.open_device();
+  describe_device(run.report.environment, device->info());
+  run.run_ops(*device, target, {});
+  run.run_chains(*device, target);
+  run.conclude();
+}
+
+class ConformanceTest final : public Catch::ITestInvoker {
+ public:
+  using Body = std::function<void()>;
+
+  explicit ConformanceTest(Body body) : body_(std::move(body)) {}
+  void invoke() const override { body_(); }
 
  private:
   Body body_;

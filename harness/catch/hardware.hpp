@@ -3,20 +3,20 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "harness/device/gpu.hpp"
+#include "harness/device/gpu/gpu.hpp"
 #include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
 
-/// Opens the GPU that CTest allotted, or else the first. Skips the test where no NVIDIA driver is installed,
-/// unless INTRINCHECK_REQUIRE_GPU is set. A driver that does not work throws, which fails the test.
-inline std::unique_ptr<Device> gpu_or_skip() {
+/// The number of the GPU that CTest allotted, or else the first. Skips the test where no NVIDIA driver is
+/// installed, unless INTRINCHECK_REQUIRE_GPU is set.
+inline int allotted_gpu_or_skip() {
   if (!driver_is_installed() && !environment_variable("INTRINCHECK_REQUIRE_GPU")) {
     SKIP("no NVIDIA driver is installed, so no hardware was judged");
   }
   // "id:0,slots:1"
   const std::string allotted = environment_variable("CTEST_RESOURCE_GROUP_0_GPUS").value_or("id:0");
-  return open_gpu(std::stoi(allotted.substr(allotted.find(':') + 1)), BuildSettings{}.time_limit);
+  return std::stoi(allotted.substr(allotted.find(':') + 1));
 }
 
 }  // namespace intrincheck

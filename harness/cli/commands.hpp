@@ -1,22 +1,23 @@
+// Each adds one command, and is in a file of that name.
 #pragma once
 
-#include "harness/cli/arguments.hpp"
+#include "harness/cli/command_line.hpp"
 
 namespace intrincheck::cli {
 
-Exit run_command(const Arguments& arguments);
-Exit compile_command(const Arguments& arguments);
-Exit hunt_command(const Arguments& arguments);
-Exit repro_command(const Arguments& arguments);
-Exit diff_command(const Arguments& arguments);
-Exit merge_command(const Arguments& arguments);
-Exit record_command(const Arguments& arguments);
-Exit gate_command(const Arguments& arguments);
-Exit mutate_command(const Arguments& arguments);
-Exit ledger_command(const Arguments& arguments);
-Exit devices_command(const Arguments& arguments);
-Exit list_command(const Arguments& arguments);
-Exit eval_command(const Arguments& arguments);
-Exit verify_command(const Arguments& arguments);
+void add_run(CommandLine& line);
+void add_compile(CommandLine& line);
+void add_hunt(CommandLine& line);
+void add_repro(CommandLine& line);
+void add_diff(CommandLine& line);
+void add_merge(CommandLine& line);
+void add_list(CommandLine& line);
+void add_eval(CommandLine& line);
+void add_verify(CommandLine& line);
+void add_devices(CommandLine& line);
+void add_record(CommandLine& line);
+void add_gate(CommandLine& line);
+void add_mutate(CommandLine& line);
+void add_ledger(CommandLine& line);
 
 }  // namespace intrincheck::cli

@@ -1,34 +1,60 @@
-// compile.
 #include "harness/cli/commands.hpp"
-#include "harness/cli/setup.hpp"
-#include "harness/flow/bundle.hpp"
-#include "harness/flow/compilation.hpp"
+#include "harness/execute/bundle.hpp"
+#include "harness/execute/compilation.hpp"
 #include "harness/report/text.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::cli {
+namespace {
 
-Exit compile_command(const Arguments& arguments) {
-  Context context(suites::catalog());
-  configure(context, arguments);
-  std::vector<Program> programs = chosen_programs(arguments, compiled_paths(arguments));
-  std::vector<Target> archs = named_targets(arguments);
-  std::vector<Toolchain> toolchains = chosen_toolchains(arguments, programs, context);
-  if (archs.empty()) archs = default_targets_of(toolchains);
-  Plan plan = make_plan(std::move(programs), archs, std::move(toolchains));
+struct CompileOptions {
+  Selection selection;
+  Settings settings;
+  ReportOptions reports;
+  fs::path bundle;
+};
 
-  Report report{describe_environment(arguments, plan.toolchains)};
+Exit compile_command(const CompileOptions& options) {
+  Session session(options.settings);
+  const Selection& selection = options.selection;
+  std::vector<Kernel> kernels =
+      suites::select_kernels(selection.patterns, selection.compiled_paths(options.settings.tools));
+  const std::vector<Toolchain> toolchains = toolchains_for(session, kernels);
+  Plan plan =
+      make_plan(std::move(kernels),
+                selection.targets.empty() ? default_targets_of(toolchains) : selection.targets, toolchains);
+  Report report = session.begin_report("compile", toolchains);
+  report.environment.patterns = selection.patterns;
   std::optional<BundleWriter> bundle;
-  if (!arguments.output.empty()) bundle.emplace(arguments.output);
-  if (const auto nvdisasm = find_nvdisasm(arguments.tools, context.build.cache))
-    context.disassembler = nvdisasm->path;
+  if (!options.bundle.empty()) bundle.emplace(options.bundle);
+  session.use_disassembler();
+
   print(heading_text(report.environment));
-  check_compilation(plan, context, [&](std::size_t number, const Compiled& compiled) {
+  check_compilation(plan, session.context(), [&](std::size_t number, const Compiled& compiled) {
     if (bundle) bundle->add(number, plan.batches[number], compiled);
   });
   if (bundle) bundle->finish(plan);
   report.results = plan.results();
-  return deliver(report, arguments, context.known);
+  session.complete(report, toolchains);
+  return options.reports.publish(report);
+}
+
+}  // namespace
+
+void add_compile(CommandLine& line) {
+  const auto [command, to] =
+      line.add("compile", "Compile ops and check instruction selection; needs no GPU", compile_command);
+  command.patterns(to.selection)
+      .scope(to.selection)
+      .tier(to.settings, "full compiles the sweep kernels too")
+      .folder("-o,--output", to.bundle, "Write a bundle, to run on another machine")
+      .known_issues(to.settings)
+      .reports(to.reports)
+      .tools(to.settings)
+      .touches([&bundle = to.bundle] {
+        return std::vector<Subcommand::File>{
+            {"the bundle's manifest", bundle.empty() ? bundle : bundle / "manifest.json"}};
+      });
 }
 
 }  // namespace intrincheck::cli

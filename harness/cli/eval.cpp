@@ -1,22 +1,25 @@
-// eval and verify: the reference on its own.
 #include <bit>
-#include <charconv>
 
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/setup.hpp"
-#include "harness/flow/verify.hpp"
-#include "harness/report/findings.hpp"
+#include "harness/kernel/text.hpp"
+#include "harness/result/findings.hpp"
 #include "harness/support/json.hpp"
 #include "harness/support/text.hpp"
 #include "reference/ops/convert.hpp"
-#include "suites/suites.hpp"
 
 namespace intrincheck::cli {
 namespace {
 
-constexpr int format_version = 1;
+struct EvalOptions {
+  /// Its patterns are the kernel, and then the operands.
+  Selection selection;
+  Settings settings;
+  fs::path json;
+};
+
+constexpr int eval_format_version = 1;
 
 /// A decimal number as the bits of a scalar. A float is the nearest one to the nearest double.
 std::optional<Bits> decimal_bits(std::string_view text, Type type) {
@@ -49,11 +52,11 @@ std::vector<Bits> operand_words(std::string_view text, Type type) {
 }
 
 /// What a known issue gives in place of an allowed result, if it covers the case.
-std::optional<Shown> known_result(const KnownIssue& issue, const Program& program,
+std::optional<Shown> known_result(const KnownIssue& issue, const Kernel& kernel,
                                   const std::vector<Bits>& words) {
-  const Expectation expectation(program, program.input_terms());
-  Terms outputs = issue.wrong_words(program, expectation.inputs(), expectation.observed());
-  outputs.push_back(issue.condition(program, expectation.inputs()) &
+  const Expectation expectation(kernel, kernel.input_terms());
+  Terms outputs = issue.wrong_words(kernel, expectation.inputs(), expectation.observed());
+  outputs.push_back(issue.condition(kernel, expectation.inputs()) &
                     (Term(issue.gives_anything) | !expectation.allows(outputs)));
   Rows row{.count = 1};
   for (const Bits& word : words) row.columns.emplace_back(&word, 1);
@@ -61,73 +64,71 @@ std::optional<Shown> known_result(const KnownIssue& issue, const Program& progra
   for (const Column& column : Formula(outputs).evaluate(row, Engine::multiprecision))
     values.push_back(column.front());
   if (values.back() == 0) return std::nullopt;
-  return issue.gives_anything ? Shown{"a wrong result"} : joined(shown_values(program.results(), values));
+  return issue.gives_anything ? Shown{"a wrong result"} : joined(shown_values(kernel.results(), values));
 }
 
-}  // namespace
-
-Exit eval_command(const Arguments& arguments) {
-  Context context(suites::catalog());
-  configure(context, arguments);
-  const std::optional<Arch> arch = named_arch(arguments);
-  const std::span<const std::string> operands = std::span(arguments.words).subspan(1);
-  const Program program =
-      program_named(arguments.words.front(), context.catalog, named_paths(arguments), operands.size());
-  if (operands.size() != program.inputs().size()) {
-    throw UserError(fmt::format("{} takes {}, not {}", program.name(),
-                                counted(program.inputs().size(), "operand"), operands.size()));
+Exit eval_command(const EvalOptions& options) {
+  Session session(options.settings, false);
+  const Context& context = session.context();
+  const std::optional<Arch> arch = options.selection.one_arch("eval");
+  const std::span<const std::string> operands = std::span(options.selection.patterns).subspan(1);
+  const Kernel kernel = kernel_named(options.selection.patterns.front(), context.catalog,
+                                     options.selection.paths_or_all(), operands.size());
+  if (operands.size() != kernel.inputs().size()) {
+    throw UserError(fmt::format("{} takes {}, not {}", kernel.name(),
+                                counted(kernel.inputs().size(), "operand"), operands.size()));
   }
   std::vector<Bits> words;
   for (std::size_t i = 0; i < operands.size(); ++i)
-    std::ranges::copy(operand_words(operands[i], program.inputs()[i]), std::back_inserter(words));
+    std::ranges::copy(operand_words(operands[i], kernel.inputs()[i]), std::back_inserter(words));
 
-  const Evaluation evaluation = evaluate_case(program, words);
+  const Evaluation evaluation = evaluate_case(kernel, words);
   const Shown allowed = joined(evaluation.allowed);
   const Shown observed = joined(evaluation.observed);
-  Json json{{"format_version", format_version}, {"op", program.op().name},   {"program", program.name()},
-            {"path", name_of(program.path())},  {"operands", Json::array()}, {"expected", allowed.bits},
-            {"exact", allowed == observed},     {"rule", program.op().rule}};
-  std::string text = program.name() + "\n";
+  Json json{{"format_version", eval_format_version}, {"op", kernel.op().name},    {"program", kernel.name()},
+            {"path", name_of(kernel.path())},        {"operands", Json::array()}, {"expected", allowed.bits},
+            {"exact", allowed == observed},          {"rule", kernel.op().rule}};
+  std::string text = kernel.name() + "\n";
   for (std::size_t i = 0; i < evaluation.operands.size(); ++i) {
     text += fmt::format("  {:c} {}\n", 'a' + i, text_of(evaluation.operands[i]));
     json["operands"].push_back(evaluation.operands[i].bits);
   }
   text += fmt::format("  want {}\n", text_of(allowed));
-  if (arch && !program.targets().includes(*arch)) {
-    text += fmt::format("  unsupported on {}: it {}\n", name_of(*arch), program.targets().requirement());
+  if (arch && !kernel.targets().includes(*arch)) {
+    text += fmt::format("  unsupported on {}: it {}\n", name_of(*arch), kernel.targets().requirement());
   } else if (arch) {
-    for (const KnownIssue* issue : context.known.for_results(program, {program.path(), arch, arch})) {
-      const std::optional<Shown> result = known_result(*issue, program, words);
+    for (const KnownIssue* issue : context.known.for_results(kernel, {kernel.path(), arch, arch})) {
+      const std::optional<Shown> result = known_result(*issue, kernel, words);
       if (!result) continue;
       text += fmt::format("  known issue {} gives {}: {}\n", issue->id, text_of(*result), issue->summary);
       json["known_issue"] = issue->id;
       json["observed"] = result->bits;
     }
-    if (arch != observed_arch || !program.is_observed()) {
+    if (arch != observed_arch || !kernel.is_observed()) {
       text += fmt::format("  nothing has been observed of this on {}\n", name_of(*arch));
     } else if (!json.contains("observed")) {
       text += fmt::format("  observed on {}: {}\n", name_of(*arch), text_of(observed));
       json["observed"] = observed.bits;
     }
   }
-  text += fmt::format("  rule: {}\n", program.op().rule);
-  if (!program.targets().includes(observed_arch))
+  text += fmt::format("  rule: {}\n", kernel.op().rule);
+  if (!kernel.targets().includes(observed_arch))
     text += "  this reference comes from the ISA alone: it is not confirmed on hardware\n";
-  if (!arguments.json.empty()) write_file(arguments.json, laid_out(json));
+  if (!options.json.empty()) write_file(options.json, laid_out(json));
   print(text);
   return Exit::ok;
 }
 
-Exit verify_command(const Arguments& arguments) {
-  Context context(suites::catalog());
-  configure(context, arguments);
-  const std::string& file = arguments.words.front();
-  const std::optional<Arch> arch = named_arch(arguments);
-  const std::vector<Path> paths = named_paths(arguments);
-  Report report{describe_environment(arguments)};
-  report.results =
-      verify(read_text(file, vector_file_limit), file == "-" ? "standard input" : file, context, paths, arch);
-  return deliver(report, arguments, context.known);
+}  // namespace
+
+void add_eval(CommandLine& line) {
+  const auto [command, to] = line.add("eval", "Show what the reference allows for one case", eval_command);
+  command
+      .words(to.selection.patterns, "CASE",
+             "An op or a program, then its operands: bit patterns such as 0x3c00, or decimal numbers", 1)
+      .scope(to.selection)
+      .known_issues(to.settings)
+      .output("--json", to.json, "Write the answer as JSON");
 }
 
 }  // namespace intrincheck::cli

@@ -1,24 +1,28 @@
-// gate.
 #include "harness/device/gate.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/setup.hpp"
-#include "harness/device/relay.hpp"
-#include "harness/flow/all_inputs.hpp"
-#include "harness/flow/run.hpp"
-#include "harness/flow/search.hpp"
+#include "harness/device/sass/confirmed_forms.hpp"
 #include "harness/report/text.hpp"
+#include "harness/search/search.hpp"
 #include "harness/support/text.hpp"
+#include "harness/tier/all_inputs.hpp"
+#include "harness/tier/run.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::cli {
 namespace {
+
+struct GateOptions {
+  Selection selection;
+  Settings settings;
+  std::uint64_t programs = 1'000'000;
+  fs::path forms;
+};
 
 std::string difference_text(const Agreement::Difference& difference) {
   return fmt::format(
@@ -29,17 +33,17 @@ std::string difference_text(const Agreement::Difference& difference) {
 }
 
 std::string agreement_text(const Agreement& agreement, std::span<const Result> results) {
-  std::uint64_t programs = 0;
+  std::uint64_t kernels = 0;
   std::uint64_t miscompiled = 0;
   for (const Result& result : results) {
     const bool is_op = result.family != chains_family && result.counts.checked > 0;
-    programs += result.program == chains_family ? result.chains : (is_op ? 1 : 0);
+    kernels += result.program == chains_family ? result.chains.count : (is_op ? 1 : 0);
     miscompiled +=
-        result.chains_failed + (is_op && result.counts.mismatched + result.counts.known > 0 ? 1 : 0);
+        result.chains.failed + (is_op && result.counts.mismatched + result.counts.known > 0 ? 1 : 0);
   }
   std::string text = "\n";
   for (const Agreement::Difference& difference : agreement.differences) text += difference_text(difference);
-  text += fmt::format("{}, of which {} failed\n", counted(programs, "program"), with_commas(miscompiled));
+  text += fmt::format("{}, of which {} failed\n", counted(kernels, "program"), with_commas(miscompiled));
   if (agreement.faulting > 0)
     text += fmt::format("launches that fault on the evaluator, and were kept from the GPU: {}\n",
                         with_commas(agreement.faulting));
@@ -55,48 +59,45 @@ std::string agreement_text(const Agreement& agreement, std::span<const Result> r
                             with_commas(agreement.differing));
 }
 
-}  // namespace
-
-Exit gate_command(const Arguments& arguments) {
-  if (arguments.device == "model" || arguments.device == "sass")
-    throw UserError("gate needs a GPU to compare with");
-  if (!arguments.output.empty()) check_writable(arguments.output);
-  Context context(suites::catalog());
-  configure(context, arguments);
+Exit gate_command(const GateOptions& options) {
+  if (!options.settings.device.is_hardware()) throw UserError("gate needs a GPU to compare with");
+  Session session(options.settings);
+  Context& context = session.context();
+  const Selection& selection = options.selection;
   const bool is_full = std::exchange(context.tier, Tier::quick) == Tier::full;
-  const std::vector<Path> paths = compiled_paths(arguments);
-  std::vector<Program> programs = chosen_programs(arguments, paths);
-  const std::unique_ptr<Device> evaluator = evaluator_for(arguments, {});
-  const std::unique_ptr<Device> gpu = chosen_device(arguments);
+  const std::vector<Path> paths = selection.compiled_paths(options.settings.tools);
+  std::vector<Kernel> kernels = selection.kernels_beside_chains(paths);
+  const std::unique_ptr<Device> evaluator = session.open_unconfirmed_evaluator();
+  const std::unique_ptr<Device> gpu = session.open_device();
   const Arch arch = gpu->info().arch.value();
-  if (named_arch(arguments).value_or(arch) != arch)
+  if (selection.one_arch("gate").value_or(arch) != arch)
     throw UserError("this GPU runs machine code only for " + name_of(arch));
-  Relay relay(*gpu, context.build.time_limit);
-  Gate gate(relay, *evaluator);
-  SearchScope scope{context.catalog.select({}, paths), targets_for(arguments, gate.info()),
-                    chosen_toolchains(arguments, programs, context)};
+
+  Gate gate(*gpu, *evaluator);
+  SearchScope scope{context.catalog.select({}, paths), selection.targets_on(gate.info()),
+                    toolchains_for(session, kernels, selection.has_chains() ? paths : std::vector<Path>())};
   scope.reduces = false;
-  Plan plan = make_plan(std::move(programs), scope.targets, scope.toolchains);
-  Environment environment = describe_environment(arguments, plan.toolchains);
+  Plan plan = make_plan(std::move(kernels), scope.targets, scope.toolchains);
+  Environment environment = session.begin_report("gate", scope.toolchains).environment;
   describe_device(environment, gate.info());
   print(heading_text(environment));
 
   run_plan(plan, gate, context, {.without_diagnosis = true});
   std::vector<Result> results = plan.results();
-  if (wants_chains(arguments)) {
+  if (selection.has_chains()) {
     std::ranges::move(search(scope, gate, context), std::back_inserter(results));
     scope.duration = longest_hunt;
-    scope.most_chains = arguments.programs;
-    if (arguments.programs > 0) std::ranges::move(search(scope, gate, context), std::back_inserter(results));
+    scope.most_chains = options.programs;
+    if (options.programs > 0) std::ranges::move(search(scope, gate, context), std::back_inserter(results));
   }
   if (is_full) {
     const auto cuda = std::ranges::find_if(
         scope.toolchains, [](const Toolchain& each) { return each.compiles(Path::inline_asm); });
     if (cuda == scope.toolchains.end()) throw UserError("--tier full needs the asm path");
-    std::vector<Program> functions = suites::special_function_programs(arch);
-    std::erase_if(functions, [&](const Program& function) {
-      return std::ranges::none_of(plan.programs,
-                                  [&](const Program& chosen) { return &chosen.op() == &function.op(); });
+    std::vector<Kernel> functions = suites::special_function_kernels(arch);
+    std::erase_if(functions, [&](const Kernel& function) {
+      return std::ranges::none_of(plan.kernels,
+                                  [&](const Kernel& chosen) { return &chosen.op() == &function.op(); });
     });
     launch_on_all_inputs(functions, {&*cuda, {arch}}, gate, context);
   }
@@ -108,8 +109,26 @@ Exit gate_command(const Arguments& arguments) {
     throw UserError(gate.is_lost() ? "the GPU was lost" : "nothing was compared");
   ConfirmedForms confirmed;
   confirmed.add(arch, agreement.forms);
-  if (!arguments.output.empty()) write_file(arguments.output, confirmed.text());
+  if (!options.forms.empty()) write_file(options.forms, confirmed.text());
   return agreement.not_evaluated > 0 ? Exit::error : Exit::ok;
+}
+
+}  // namespace
+
+void add_gate(CommandLine& line) {
+  const auto [command, to] =
+      line.add("gate", "Run the same machine code on a GPU and on the sass device, and compare every bit",
+               gate_command);
+  command.patterns(to.selection)
+      .scope(to.selection)
+      .tier(to.settings, "full adds every input of the special-function unit")
+      .gpu(to.settings)
+      .seed(to.settings)
+      .number("--programs", "How many random programs follow the quick tier; a million by default",
+              [&programs = to.programs](std::uint64_t count) { programs = count; })
+      .output("-o,--output", to.forms, "Write the instruction forms that were confirmed, for --confirmed")
+      .known_issues(to.settings)
+      .tools(to.settings);
 }
 
 }  // namespace intrincheck::cli

@@ -1,17 +1,22 @@
-// list.
 #include <algorithm>
 #include <unordered_map>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/setup.hpp"
-#include "harness/flow/missing.hpp"
 #include "harness/support/json.hpp"
+#include "harness/toolchain/missing.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::cli {
 namespace {
 
-constexpr int format_version = 1;
+struct ListOptions {
+  Selection selection;
+  bool missing = false;
+  ToolOptions tools;
+  fs::path json;
+};
+
+constexpr int list_format_version = 1;
 
 Json names_of(const std::vector<Type>& types) {
   Json names = Json::array();
@@ -39,29 +44,28 @@ Json json_of(const Op& op) {
   return json;
 }
 
-Exit list_missing(const Arguments& arguments) {
-  if (!arguments.words.empty()) throw UserError("list --missing takes no patterns");
+Exit list_missing(const ListOptions& options) {
+  if (!options.selection.patterns.empty()) throw UserError("list --missing takes no patterns");
   Json entries = Json::array();
   std::string text;
-  const std::vector<Toolkit> toolkits = chosen_toolkits(arguments.tools);
+  const std::vector<Toolkit> toolkits = chosen_toolkits(options.tools);
   if (toolkits.size() != 1) throw UserError("list --missing needs one CUDA Toolkit; give --cuda DIR");
   for (const Intrinsic& intrinsic :
        untested_intrinsics(toolkits.front().required_include_directories(), suites::catalog())) {
     text += intrinsic.name + "\t" + intrinsic.header + "\n";
     entries.push_back({{"name", intrinsic.name}, {"header", intrinsic.header}});
   }
-  if (!arguments.json.empty())
-    write_file(arguments.json, laid_out({{"format_version", format_version}, {"missing", entries}}));
+  if (!options.json.empty())
+    write_file(options.json, laid_out({{"format_version", list_format_version}, {"missing", entries}}));
   print(text);
   return Exit::ok;
 }
 
-}  // namespace
-
-Exit list_command(const Arguments& arguments) {
-  if (arguments.missing) return list_missing(arguments);
-  const std::vector<Target> archs = named_targets(arguments);
-  std::vector<const Op*> ops = suites::catalog().select(arguments.words, named_paths(arguments));
+Exit list_command(const ListOptions& options) {
+  if (options.missing) return list_missing(options);
+  const std::vector<Target>& archs = options.selection.targets;
+  std::vector<const Op*> ops =
+      suites::catalog().select(options.selection.patterns, options.selection.paths_or_all());
   std::erase_if(ops, [&](const Op* op) {
     return !archs.empty() &&
            std::ranges::none_of(archs, [&](Target arch) { return op->targets.includes(arch); });
@@ -81,13 +85,25 @@ Exit list_command(const Arguments& arguments) {
     for (const std::string_view name : line) text.append(name).append("\t");
     text.back() = '\n';
   }
-  if (!arguments.json.empty()) {
+  if (!options.json.empty()) {
     Json entries = Json::array();
     for (const Op* op : ops) entries.push_back(json_of(*op));
-    write_file(arguments.json, laid_out({{"format_version", format_version}, {"ops", entries}}));
+    write_file(options.json, laid_out({{"format_version", list_format_version}, {"ops", entries}}));
   }
   print(text);
   return Exit::ok;
+}
+
+}  // namespace
+
+void add_list(CommandLine& line) {
+  const auto [command, to] =
+      line.add("list", "List ops: the name, then the CUDA names, separated by tabs", list_command);
+  command.patterns(to.selection)
+      .scope(to.selection)
+      .flag("--missing", to.missing, "List the toolkit's numeric intrinsics that have no test")
+      .toolkit(to.tools)
+      .output("--json", to.json, "Write the list as JSON, with types, targets and rules");
 }
 
 }  // namespace intrincheck::cli

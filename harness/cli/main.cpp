@@ -9,14 +9,11 @@ namespace intrincheck::cli {
 namespace {
 
 Exit dispatch(std::span<char* const> words) {
-  const std::map<std::string_view, Exit (*)(const Arguments&)> commands{
-      {"run", run_command},       {"devices", devices_command}, {"compile", compile_command},
-      {"record", record_command}, {"mutate", mutate_command},   {"ledger", ledger_command},
-      {"list", list_command},     {"eval", eval_command},       {"verify", verify_command},
-      {"hunt", hunt_command},     {"diff", diff_command},       {"merge", merge_command},
-      {"repro", repro_command},   {"gate", gate_command}};
-  const std::optional<Arguments> arguments = parse_arguments(words);
-  return arguments ? commands.at(arguments->command)(*arguments) : Exit::ok;
+  CommandLine line;
+  for (const auto add : {add_run, add_compile, add_hunt, add_repro, add_diff, add_merge, add_list, add_eval,
+                         add_verify, add_devices, add_record, add_gate, add_mutate, add_ledger})
+    add(line);
+  return line.run(words);
 }
 
 void complain(const char* lead, const char* message) {
@@ -39,6 +36,6 @@ int main(int argc, char** argv) {
     cli::complain("internal error: ", error.what());
   }
   static_cast<void>(std::fflush(nullptr));
-  // The driver's orderly shutdown would take longer than a sweep, and would wait for a kernel that hangs.
+  // Freeing every op and joining the threads would take a good part of a short command's time.
   std::_Exit(static_cast<int>(status));
 }

@@ -1,23 +1,23 @@
-// repro.
 #include <algorithm>
-#include <cctype>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/setup.hpp"
-#include "harness/flow/plan.hpp"
-#include "harness/report/json.hpp"
-#include "harness/report/reproducer.hpp"
-#include "harness/support/error.hpp"
+#include "harness/repro/reproducer.hpp"
+#include "harness/result/json.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 #include "harness/toolchain/machine_code.hpp"
-#include "suites/suites.hpp"
 
 namespace intrincheck::cli {
 namespace {
+
+struct ReproOptions {
+  /// The report, and then globs.
+  std::vector<std::string> words;
+  Settings settings;
+  fs::path folder = "repro";
+};
 
 struct Case {
   const Result* result;
@@ -38,7 +38,7 @@ std::vector<Case> cases_in(const Report& report, std::span<const std::string> gl
       const std::tuple key(finding.known.empty() ? result.program : finding.known, result.path, result.arch,
                            result.toolchain);
       if (taken.contains(key) || !(globs.empty() || std::ranges::any_of(globs, names))) continue;
-      if (auto reproducer = reproducer_for(result, finding, catalog)) {
+      if (auto reproducer = reproducer_for(report, result, finding, catalog)) {
         cases.push_back({&result, &finding, std::move(*reproducer)});
         taken.insert(key);
       }
@@ -50,7 +50,7 @@ std::vector<Case> cases_in(const Report& report, std::span<const std::string> gl
 std::string folder_name(std::size_t number, const Case& each) {
   std::string name = each.finding->known;
   for (const Op* op :
-       each.finding->known.empty() ? each.reproducer.programs.front().ops() : std::vector<const Op*>{})
+       each.finding->known.empty() ? each.reproducer.kernel.part(0).ops() : std::vector<const Op*>{})
     name += (name.empty() ? "" : "-") + op->id;
   std::ranges::replace_if(
       name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '-'; },
@@ -68,8 +68,8 @@ void write_folder(const fs::path& folder, const Case& each, const Report& report
   write_file(folder / "README.md",
              bug_report(report, *each.result, *each.finding, each.reproducer,
                         issue == context.known.all().end() ? "" : issue->summary + ". " + issue->evidence));
-  if (each.reproducer.kernel.empty()) return;
-  const Build built = build(toolchain, each.reproducer.kernel, each.reproducer.target, context.build);
+  if (each.reproducer.source.empty()) return;
+  const Build built = build(toolchain, each.reproducer.source, each.reproducer.target, context.build);
   if (!built.ptx.empty()) write_file(folder / "kernel.ptx", built.ptx);
   const auto list = [&](const char* name, const Build& from) {
     const std::string listing =
@@ -82,24 +82,19 @@ void write_folder(const fs::path& folder, const Case& each, const Report& report
     list("kernel-O0.sass", build({{unoptimising(*ptxas)}}, built.ptx, each.reproducer.target, context.build));
 }
 
-}  // namespace
-
-Exit repro_command(const Arguments& arguments) {
-  Context context(suites::catalog());
-  configure(context, arguments);
-  if (const auto nvdisasm = find_nvdisasm(arguments.tools, context.build.cache))
-    context.disassembler = nvdisasm->path;
-  const Report report = read_report(arguments.words.front());
-  const std::vector<Case> cases = cases_in(report, std::span(arguments.words).subspan(1), context.catalog);
+Exit repro_command(const ReproOptions& options) {
+  Session session(options.settings);
+  session.use_disassembler();
+  const Context& context = session.context();
+  const Report report = read_report(options.words.front());
+  const std::vector<Case> cases = cases_in(report, std::span(options.words).subspan(1), context.catalog);
   if (cases.empty()) {
     throw UserError(fmt::format("{} has no {}finding with a wrong case, a fault or a compiler's refusal",
-                                printable(arguments.words.front()),
-                                arguments.words.size() > 1 ? "such " : ""));
+                                printable(options.words.front()), options.words.size() > 1 ? "such " : ""));
   }
   std::set<Path> paths;
   for (const Case& each : cases) paths.insert(each.result->path);
-  const std::vector<Toolchain> toolchains =
-      make_toolchains(arguments.tools, std::vector(paths.begin(), paths.end()), context.build.cache);
+  const std::vector<Toolchain> toolchains = session.toolchains(std::vector(paths.begin(), paths.end()));
   const auto toolchain_of = [&](const Case& each) -> const Toolchain& {
     for (const Toolchain& toolchain : toolchains) {
       if (toolchain.label(parse_target(each.result->arch)) == each.result->toolchain) return toolchain;
@@ -109,7 +104,7 @@ Exit repro_command(const Arguments& arguments) {
   };
   std::ranges::for_each(cases, toolchain_of);
 
-  const fs::path directory = arguments.output.empty() ? "repro" : arguments.output;
+  const fs::path& directory = options.folder;
   if (std::error_code ignored; fs::exists(directory, ignored) && !fs::is_empty(directory, ignored))
     throw UserError(printable(directory.string()) + " is not empty; give another folder with -o");
   make_directories(directory);
@@ -119,6 +114,19 @@ Exit repro_command(const Arguments& arguments) {
   });
   for (std::size_t i = 0; i < cases.size(); ++i) print(folder_of(i).string() + "\n");
   return Exit::ok;
+}
+
+}  // namespace
+
+void add_repro(CommandLine& line) {
+  const auto [command, to] =
+      line.add("repro", "Write a folder for each finding that shows it without this suite", repro_command);
+  command
+      .words(to.words, "REPORT",
+             "A JSON report, then perhaps globs over the programs or known issues to write", 1)
+      .folder("-o,--output", to.folder, "Where the folders go; repro by default")
+      .known_issues(to.settings)
+      .tools(to.settings);
 }
 
 }  // namespace intrincheck::cli

@@ -1,47 +1,56 @@
-// run.
-#include "harness/flow/run.hpp"
+#include "harness/tier/run.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/setup.hpp"
-#include "harness/device/gpu.hpp"
-#include "harness/device/relay.hpp"
-#include "harness/flow/bundle.hpp"
-#include "harness/flow/journal.hpp"
-#include "harness/flow/search.hpp"
-#include "harness/flow/shards.hpp"
-#include "harness/report/json.hpp"
+#include "harness/device/gpu/gpu.hpp"
+#include "harness/execute/bundle.hpp"
+#include "harness/execute/journal.hpp"
+#include "harness/execute/shards.hpp"
 #include "harness/report/text.hpp"
+#include "harness/result/json.hpp"
+#include "harness/search/search.hpp"
 #include "harness/support/hash.hpp"
-#include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::cli {
 namespace {
 
-Plan bundled_plan(const Arguments& arguments) {
-  for (const auto* chosen : {&arguments.tools.programs, &arguments.tools.flags}) {
-    if (!arguments.tools.toolkits.empty() ||
-        std::ranges::any_of(*chosen, [](const auto& entry) { return !entry.second.empty(); })) {
+struct RunOptions {
+  Selection selection;
+  Settings settings;
+  ReportOptions reports;
+  Shard shard;
+  bool resumes = false;
+  fs::path bundle;
+  fs::path ledger;
+  fs::path saved_ledger;
+
+  bool has_chains() const { return bundle.empty() && selection.has_chains(); }
+  std::vector<Path> paths() const { return selection.compiled_paths(settings.tools); }
+};
+
+Plan bundled_plan(const RunOptions& options) {
+  const ToolOptions& tools = options.settings.tools;
+  for (const auto* chosen : {&tools.programs, &tools.flags}) {
+    if (!tools.toolkits.empty() ||
+        std::ranges::any_of(*chosen, [](const auto& entry) { return !entry.second.empty(); }))
       throw UserError("a bundle is already compiled, so --bundle does not go with the options for tools");
-    }
   }
-  const std::vector<Path> paths = named_paths(arguments);
-  const std::vector<Target> archs = named_targets(arguments);
+  const Selection& selection = options.selection;
+  const std::vector<Path> paths = selection.paths_or_all();
   std::set<std::pair<Path, std::string>> chosen;
-  if (!arguments.words.empty()) {
-    for (const Program& program : chosen_programs(arguments, paths))
-      chosen.emplace(program.path(), program.name());
+  if (!selection.patterns.empty()) {
+    for (const Kernel& kernel : suites::select_kernels(selection.patterns, paths))
+      chosen.emplace(kernel.path(), kernel.name());
   }
-  return read_bundle(arguments.bundle, suites::catalog(), [&](const Program& program, Target arch) {
-    return std::ranges::count(paths, program.path()) > 0 &&
-           (archs.empty() || std::ranges::count(archs, arch) > 0) &&
-           (arguments.words.empty() || chosen.contains({program.path(), program.name()}));
+  return read_bundle(options.bundle, suites::catalog(), [&](const Kernel& kernel, Target target) {
+    return std::ranges::count(paths, kernel.path()) > 0 &&
+           (selection.targets.empty() || std::ranges::count(selection.targets, target) > 0) &&
+           (selection.patterns.empty() || chosen.contains({kernel.path(), kernel.name()}));
   });
 }
 
@@ -53,25 +62,24 @@ struct Part {
   Plan plan;
 };
 
-std::deque<Part> make_parts(const Arguments& arguments, const Context& context) {
-  const bool is_bundled = !arguments.bundle.empty();
+std::deque<Part> make_parts(const RunOptions& options, Session& session) {
   // Bad usage is named before a missing GPU is.
   std::optional<Plan> bundle;
-  if (is_bundled) bundle.emplace(bundled_plan(arguments));
-  const std::vector<Program> programs =
-      is_bundled ? std::vector<Program>() : chosen_programs(arguments, compiled_paths(arguments));
-  named_targets(arguments);
+  if (!options.bundle.empty()) bundle.emplace(bundled_plan(options));
+  const std::vector<Kernel> kernels =
+      bundle ? std::vector<Kernel>() : options.selection.kernels_beside_chains(options.paths());
 
-  const bool on_all = arguments.device == "all";
-  std::deque<Part> parts(on_all ? std::max(gpu_count(), 1) : 1);
-  for (std::size_t ordinal = 0; Part& part : parts) {
-    if (on_all) part.name = std::to_string(ordinal++);
-    part.device = device_named(on_all ? part.name : arguments.device, arguments);
-    if (is_bundled) {
-      part.plan = &part == &parts.front() ? std::move(*bundle) : bundled_plan(arguments);
+  const bool on_all = options.settings.device.kind == DeviceChoice::Kind::all_gpus;
+  std::deque<Part> parts(on_all ? std::max<std::size_t>(describe_gpus().size(), 1) : 1);
+  for (int ordinal = 0; Part& part : parts) {
+    if (on_all) part.name = std::to_string(ordinal);
+    part.device = session.open_device(on_all ? DeviceChoice{.ordinal = ordinal++} : options.settings.device);
+    if (bundle) {
+      part.plan = &part == &parts.front() ? std::move(*bundle) : bundled_plan(options);
     } else {
-      part.plan = make_plan(programs, targets_for(arguments, part.device->info()),
-                            chosen_toolchains(arguments, programs, context));
+      part.plan = make_plan(
+          kernels, options.selection.targets_on(part.device->info()),
+          toolchains_for(session, kernels, options.has_chains() ? options.paths() : std::vector<Path>()));
     }
     for (Job& job : part.plan.jobs) job.result.device = part.name;
     skip_what_cannot_run(part.plan, part.device->info());
@@ -80,12 +88,12 @@ std::deque<Part> make_parts(const Arguments& arguments, const Context& context) 
   return parts;
 }
 
-std::string plan_hash(const std::deque<Part>& parts, const Arguments& arguments, const Context& context) {
+std::string plan_hash(const std::deque<Part>& parts, const RunOptions& options, const Context& context) {
   std::string text = context.known.fingerprint();
   for (const Part& part : parts) {
     for (const Job& job : part.plan.jobs) text += key_of(job.result);
   }
-  if (!arguments.bundle.empty()) text += read_file(arguments.bundle / "manifest.json", 1024 * mebibyte);
+  if (!options.bundle.empty()) text += read_file(options.bundle / "manifest.json", 1024 * mebibyte);
   return hash_text(text);
 }
 
@@ -103,31 +111,17 @@ bool is_empty_shard(const std::deque<Part>& parts, Shard shard, Tier tier) {
 }
 
 /// Beside the JSON report, or else in the cache. Empty if there is neither.
-fs::path journal_file(const Arguments& arguments, const std::string& identity, const Cache& cache) {
+fs::path journal_file(const RunOptions& options, const std::string& identity, const Cache& cache) {
   std::error_code ignored;
-  const bool is_file =
-      !arguments.json.empty() && (fs::is_regular_file(fs::symlink_status(arguments.json, ignored)) ||
-                                  !fs::exists(arguments.json, ignored));
-  if (is_file) return arguments.json.string() + ".journal";
+  const bool is_file = !options.reports.json.empty() &&
+                       (fs::is_regular_file(fs::symlink_status(options.reports.json, ignored)) ||
+                        !fs::exists(options.reports.json, ignored));
+  if (is_file) return options.reports.json.string() + ".journal";
   return cache.directory().empty() ? fs::path() : cache.directory() / ("journal-" + hash_text(identity));
 }
 
-/// The driver does not recover from a fault or a hang, but a new process does.
-void start_again_if_possible(const Arguments& arguments, const Journal& journal) {
-  constexpr int restart_limit = 100;
-  constexpr const char* counter = "INTRINCHECK_RESTARTS";
-  const std::string restarts = environment_variable(counter).value_or("");
-  if (!journal.is_whole() || restarts.size() >= restart_limit) return;
-  fmt::print(stderr, "A kernel has left the GPU unusable, so the run goes on in a new process.\n");
-  Command command = arguments.typed;
-  if (!arguments.resume) command.insert(command.begin() + 2, "--resume");
-  replace_process(command, counter, restarts + "|");
-}
-
-/// Returns false if the device was lost.
-bool run_part(Part& part, const Arguments& arguments, Context& context, Journal& journal, Report& report) {
-  const Shard shard = report.environment.shard;
-  const std::vector<bool> is_own = jobs_of(part.plan, shard, context.tier);
+void run_part(Part& part, const RunOptions& options, Context& context, Journal& journal, Report& report) {
+  const std::vector<bool> is_own = jobs_of(part.plan, options.shard, context.tier);
   for (std::size_t j = 0; Job& job : part.plan.jobs) {
     const std::vector<Result>* const earlier = journal.find(key_of(job.result));
     if (earlier != nullptr) job.result = earlier->at(0);
@@ -138,59 +132,91 @@ bool run_part(Part& part, const Arguments& arguments, Context& context, Journal&
   };
   run_plan(part.plan, *part.device, context);
   context.finished = nullptr;
-  if (part.device->is_lost()) start_again_if_possible(arguments, journal);
   for (std::size_t j = 0; Job& job : part.plan.jobs) {
     if (is_own[j++]) report.results.push_back(std::move(job.result));
   }
-  if (!wants_chains(arguments) || part.device->is_lost()) return !part.device->is_lost();
+  if (!options.has_chains() || part.device->is_lost()) return;
 
-  Relay relay(*part.device, context.build.time_limit);
   const std::string key = "chains " + part.name;
   const std::vector<Result>* const earlier = journal.find(key);
-  std::vector<Result> found = earlier != nullptr
-                                  ? *earlier
-                                  : search({context.catalog.select({}, compiled_paths(arguments)),
-                                            targets_for(arguments, part.device->info()),
-                                            {part.plan.toolchains.begin(), part.plan.toolchains.end()},
-                                            std::nullopt,
-                                            shard},
-                                           relay, context);
+  const SearchScope scope{context.catalog.select({}, options.paths()),
+                          options.selection.targets_on(part.device->info()),
+                          {part.plan.toolchains.begin(), part.plan.toolchains.end()},
+                          std::nullopt,
+                          options.shard};
+  std::vector<Result> found = earlier != nullptr ? *earlier : search(scope, *part.device, context);
   for (Result& result : found) result.device = part.name;
-  if (!relay.is_lost()) journal.add(key, found);
+  if (!part.device->is_lost()) journal.add(key, found);
   std::ranges::move(found, std::back_inserter(report.results));
-  // The other GPUs need the driver too.
-  const bool blocks_others = part.device->is_lost() && !part.name.empty();
-  if (blocks_others && !relay.is_lost()) start_again_if_possible(arguments, journal);
-  return !relay.is_lost() && !blocks_others;
+}
+
+std::vector<Subcommand::File> other_files(const RunOptions& options) {
+  const fs::path& json = options.reports.json;
+  std::vector<Subcommand::File> files{{"the journal", json.empty() ? "" : json.string() + ".journal", true}};
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(options.bundle, ignored)) {
+    const fs::path& file = entry.path();
+    if (file.filename() == "manifest.json" || file.extension() == ".ptx" || file.extension() == ".cubin")
+      files.push_back({"a file of the bundle", file});
+  }
+  return files;
+}
+
+Exit run_command(const RunOptions& options) {
+  Session session(options.settings);
+  Context& context = session.context();
+  std::deque<Part> parts = make_parts(options, session);
+  if (context.tier == Tier::full) session.load_ledger(options.ledger);
+  const std::vector<Toolchain> toolchains(parts.front().plan.toolchains.begin(),
+                                          parts.front().plan.toolchains.end());
+
+  Report report = session.begin_report("run", toolchains);
+  Environment& environment = report.environment;
+  if (!options.bundle.empty())
+    environment.flags.insert(environment.flags.end(), {"--bundle", options.bundle});
+  for (const Part& part : parts) describe_device(environment, part.device->info());
+  environment.patterns = options.selection.patterns;
+  environment.shard = options.shard;
+  environment.plan = plan_hash(parts, options, context);
+  report.is_empty_shard = is_empty_shard(parts, options.shard, context.tier) && !options.has_chains();
+  std::string identity = to_json(report);
+  for (const Toolchain& toolchain : toolchains) identity += toolchain.stamp();
+  Journal journal(journal_file(options, identity, context.build.cache), identity, options.resumes);
+  print(heading_text(environment));
+  if (options.resumes) print(fmt::format("Resuming with {} finished.\n", counted(journal.kept(), "result")));
+
+  for (Part& part : parts) {
+    run_part(part, options, context, journal, report);
+    report.complete = report.complete && !part.device->is_lost();
+  }
+  if (!options.saved_ledger.empty())
+    write_file(options.saved_ledger, context.ledger.text_for(context.ledger.observed()));
+  session.complete(report, toolchains);
+  const Exit status = options.reports.publish(report);
+  if (report.complete) journal.discard();
+  return status;
 }
 
 }  // namespace
 
-Exit run_command(const Arguments& arguments) {
-  Context context(suites::catalog());
-  configure(context, arguments);
-  const Shard shard = parse_shard(arguments.shard);
-  std::deque<Part> parts = make_parts(arguments, context);
-  if (context.tier == Tier::full) load_ledger(context, arguments);
-
-  Report report{describe_environment(arguments, parts.front().plan.toolchains)};
-  for (const Part& part : parts) describe_device(report.environment, part.device->info());
-  report.environment.shard = shard;
-  report.is_empty_shard = is_empty_shard(parts, shard, context.tier) && !wants_chains(arguments);
-  report.environment.plan = plan_hash(parts, arguments, context);
-  std::string identity = to_json(report);
-  for (const Toolchain& toolchain : parts.front().plan.toolchains) identity += toolchain.stamp();
-  Journal journal(journal_file(arguments, identity, context.build.cache), identity, arguments.resume);
-  print(heading_text(report.environment));
-  if (arguments.resume) print(fmt::format("Resuming with {} finished.\n", counted(journal.kept(), "result")));
-
-  for (Part& part : parts)
-    report.complete = report.complete && run_part(part, arguments, context, journal, report);
-  if (!arguments.save_ledger.empty())
-    write_file(arguments.save_ledger, context.ledger.text_for(context.ledger.observed()));
-  const Exit status = deliver(report, arguments, context.known);
-  if (report.complete) journal.discard();
-  return status;
+void add_run(CommandLine& line) {
+  const auto [command, to] = line.add("run", "Compile, run and judge ops", run_command);
+  command.patterns(to.selection)
+      .scope(to.selection)
+      .tier(to.settings, "full adds exhaustive and structured sweeps")
+      .device(to.settings, "A GPU's number, all to run on each")
+      .seed(to.settings)
+      .value("--shard", "I/N", "Run the Ith of N parts of about equal cost; merge joins their reports",
+             [&shard = to.shard](const std::string& text) { shard = parse_shard(text); })
+      .flag("--resume", to.resumes, "Keep what an interrupted run with the same options had finished")
+      .folder("--bundle", to.bundle, "Run the kernels of a bundle, and compile nothing")
+      .input("--ledger", to.ledger, "Use this ledger in place of the shipped one")
+      .output("--save-ledger", to.saved_ledger,
+              "Write the verified digests of this GPU's sweeps of bounded ops")
+      .known_issues(to.settings)
+      .reports(to.reports)
+      .tools(to.settings)
+      .touches(std::bind_front(other_files, std::cref(to)));
 }
 
 }  // namespace intrincheck::cli

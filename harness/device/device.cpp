@@ -26,24 +26,30 @@ void for_each_word(std::span<const Type> types, std::size_t cases, Each each) {
   }
 }
 
-std::vector<Type> output_types(const Program& program) {
-  std::vector<Type> types = program.results();
-  if (program.surroundings().adds_column()) types.push_back(scalar(u32));
-  return types;
-}
-
-std::size_t words_in(std::span<const Type> types) {
-  std::size_t count = 0;
-  for (const Type type : types) count += type.words();
-  return count;
-}
-
 [[noreturn]] void no_sweeps() { throw CannotRun("only a GPU runs sweeps"); }
 
-Rows part_of(const Rows& rows, std::size_t first, std::size_t count) {
-  Rows part{.count = count};
-  for (const auto column : rows.columns) part.columns.push_back(column.subspan(first, count));
+/// `count` rows from `first` on, of which those past the end repeat the last.
+Columns part_of(const Rows& rows, std::size_t first, std::size_t count) {
+  Columns part;
+  for (const auto column : rows.columns) {
+    const auto own = column.subspan(first, std::min(count, rows.count - first));
+    part.emplace_back(own.begin(), own.end()).resize(count, own.back());
+  }
   return part;
+}
+
+Columns results_in(std::span<const Bits> buffer, const Kernel& kernel, std::size_t cases) {
+  const std::vector<Type> types = kernel.output_types();
+  std::vector<Bits> masks;
+  for (const Type type : types) masks.insert(masks.end(), type.words(), low_mask(storage_bits(type.word())));
+  Columns results(words_in(kernel.results()) + (kernel.surroundings().output == OutputMode::located ? 1 : 0),
+                  Column(cases));
+  for_each_word(types, cases, [&](std::size_t column, std::size_t start, std::size_t stride) {
+    if (kernel.has_parameters()) std::tie(start, stride) = std::pair(column, masks.size());
+    for (std::size_t row = 0; column < results.size() && row < cases; ++row)
+      results[column][row] = buffer[start + (row * stride)] & masks[column];
+  });
+  return results;
 }
 
 }  // namespace
@@ -78,15 +84,18 @@ std::string DeviceInfo::obstacle(const Op& op, Target target) const {
   return obstacle(op.targets.compiled_for(target));
 }
 
-Launch launch_of(std::size_t position, const Program& program, const Rows& inputs) {
-  return {position, program.surroundings().feed, inputs.count, input_buffer(program, inputs),
-          words_in(output_types(program))};
+Launch launch_of(std::size_t position, const Kernel& kernel, const Rows& inputs) {
+  Launch launch{position, kernel.has_parameters() ? InputMode::parameters : kernel.surroundings().input,
+                inputs.count, input_buffer(kernel, inputs), words_in(kernel.output_types())};
+  for (std::size_t k = 0; kernel.has_parameters() && k < kernel.inputs().size(); ++k) {
+    if (kernel.is_uniform(k)) launch.parameters.push_back(words_in(std::span(kernel.inputs()).first(k)));
+  }
+  return launch;
 }
 
-Column input_buffer(const Program& program, const Rows& rows) {
-  const Feed feed = program.surroundings().feed;
-  if (feed == Feed::vector) {
-    const Split vector = vector_of(program.inputs());
+Column input_buffer(const Kernel& kernel, const Rows& rows) {
+  if (kernel.surroundings().input == InputMode::vector) {
+    const Split vector = vector_of(kernel.inputs());
     Column buffer(rows.count * vector.words());
     for (std::size_t k = 0; k < rows.columns.size(); ++k) {
       const std::size_t bit = (vector.count - 1 - k) * vector.bits;
@@ -96,53 +105,37 @@ Column input_buffer(const Program& program, const Rows& rows) {
     return buffer;
   }
   Column buffer(rows.columns.size() * rows.count);
-  for_each_word(program.inputs(), rows.count, [&](std::size_t column, std::size_t first, std::size_t stride) {
-    if (feed == Feed::parameters) std::tie(first, stride) = std::pair(column, rows.columns.size());
+  for_each_word(kernel.inputs(), rows.count, [&](std::size_t column, std::size_t first, std::size_t stride) {
+    if (kernel.has_parameters()) std::tie(first, stride) = std::pair(column, rows.columns.size());
     for (std::size_t row = 0; row < rows.count; ++row)
       buffer[first + (row * stride)] = rows.columns[column][row];
   });
   return buffer;
 }
 
-Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases,
-                   std::size_t first) {
-  const std::vector<Type> types = output_types(program);
-  std::vector<Bits> masks;
-  for (const Type type : types) masks.insert(masks.end(), type.words(), low_mask(storage_bits(type.word())));
-  Columns results(masks.size(), Column(cases));
-  buffer = buffer.subspan(first * cases);
-  for_each_word(types, cases, [&](std::size_t column, std::size_t start, std::size_t stride) {
-    if (program.surroundings().feed == Feed::parameters)
-      std::tie(start, stride) = std::pair(column, masks.size());
-    for (std::size_t row = 0; row < cases; ++row)
-      results[column][row] = buffer[start + (row * stride)] & masks[column];
-  });
-  if (program.surroundings().drain == Drain::crowded) results.pop_back();
-  return results;
-}
-
-Columns Module::run(std::size_t position, const Program& program, const Rows& inputs) {
+Columns Module::run(std::size_t position, const Kernel& kernel, const Rows& inputs) {
   constexpr std::size_t table_cases = 512;
-  const Feed feed = program.surroundings().feed;
-  if (feed != Feed::constant || inputs.count <= table_cases) {
-    return results_in(launch(launch_of(position, program, inputs)), program, inputs.count);
-  }
+  const bool uses_table = kernel.surroundings().input == InputMode::constant;
+  const std::size_t size =
+      kernel.is_ptx() ? packed_cases : (uses_table ? std::min(table_cases, inputs.count) : inputs.count);
+  if (size == inputs.count) return results_in(launch(launch_of(position, kernel, inputs)), kernel, size);
   Columns results;
-  for (std::size_t first = 0; first < inputs.count; first += table_cases) {
-    const Columns part =
-        run(position, program, part_of(inputs, first, std::min(table_cases, inputs.count - first)));
+  for (std::size_t first = 0; first < inputs.count; first += size) {
+    const Columns own = part_of(inputs, first, size);
+    const Columns part = run(position, kernel, {{own.begin(), own.end()}, size});
     results.resize(part.size());
     for (std::size_t c = 0; c < part.size(); ++c)
       results[c].insert(results[c].end(), part[c].begin(), part[c].end());
   }
+  for (Column& column : results) column.resize(inputs.count);
   return results;
 }
 
-Columns Module::digest(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/) {
+Columns Module::digest(std::size_t /*position*/, const Kernel& /*kernel*/, const SweepLayout& /*layout*/) {
   no_sweeps();
 }
 
-void Module::fetch(std::size_t /*position*/, const Program& /*program*/, const SweepLayout& /*layout*/,
+void Module::fetch(std::size_t /*position*/, const Kernel& /*kernel*/, const SweepLayout& /*layout*/,
                    Blocks /*blocks*/, const std::function<void(const Fetched&)>& /*use*/) {
   no_sweeps();
 }
@@ -150,20 +143,6 @@ void Module::fetch(std::size_t /*position*/, const Program& /*program*/, const S
 std::unique_ptr<Module> load_for(Device& device, Arch target, const std::string& ptx,
                                  const std::string& cubin) {
   return device.load(ptx, runs_cubin(device.info().execution(target, !cubin.empty())) ? cubin : "");
-}
-
-void load_and_use(const Device& device, std::size_t count,
-                  const std::function<std::function<void()>(std::size_t)>& load) {
-  if (!device.info().can.loads_together) {
-    parallel_for(count, [&](std::size_t i) { load(i)(); });
-    return;
-  }
-  constexpr std::size_t most_loaded = 256;
-  for (std::size_t first = 0; first < count; first += most_loaded) {
-    std::vector<std::function<void()>> uses(std::min(most_loaded, count - first));
-    parallel_for(uses.size(), [&](std::size_t i) { uses[i] = load(first + i); });
-    parallel_for(uses.size(), [&](std::size_t i) { std::exchange(uses[i], nullptr)(); });
-  }
 }
 
 }  // namespace intrincheck

@@ -9,6 +9,7 @@
 #include "harness/device/execution.hpp"
 #include "harness/emit/sweep_layout.hpp"
 #include "harness/support/error.hpp"
+#include "harness/toolchain/build.hpp"
 #include "reference/formula.hpp"
 
 namespace intrincheck {
@@ -45,10 +46,27 @@ struct DeviceInfo {
   std::string obstacle(const Op& op, Target target) const;
 };
 
-/// One kernel could not be loaded or did not finish.
+/// One kernel did not finish.
 class KernelFault : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit KernelFault(const std::string& message, bool is_hang = false)
+      : std::runtime_error(message), is_hang_(is_hang) {}
+  bool is_hang() const { return is_hang_; }
+
+ private:
+  bool is_hang_;
+};
+
+/// The driver did not take a module, or crashed or hung on it.
+class LoadFailure : public std::runtime_error {
+ public:
+  explicit LoadFailure(BuildError error)
+      : std::runtime_error(error.message), kind_(error.kind), signal_(error.signal) {}
+  BuildError error() const { return {ToolKind::driver_jit, kind_, what(), signal_}; }
+
+ private:
+  BuildError::Kind kind_;
+  int signal_;
 };
 
 /// The device has no way to run this kernel.
@@ -79,13 +97,16 @@ struct Fetched {
 /// The buffers of a kernel that computes one case a thread.
 struct Launch {
   std::size_t position = 0;
-  Feed feed = Feed::loads;
+  InputMode mode = InputMode::loads;
   /// A multiple of 256.
   std::size_t cases = 0;
-  /// The input buffer or the constant table; or the parameters of one case after another.
+  /// The input buffer or the constant table. With parameters, each case is a launch of one thread, and its
+  /// words lie together.
   Column inputs;
   /// How many words each case writes. With parameters, they too lie one case after another.
   std::size_t outputs = 0;
+  /// Which words of a case are parameters.
+  std::vector<std::size_t> parameters;
 };
 
 /// What a kernel computes from registers or memory that nothing has set.
@@ -104,6 +125,8 @@ class Module {
   Module& operator=(const Module&) = delete;
   virtual ~Module() = default;
 
+  /// Throws LoadFailure now, if a launch would.
+  virtual void prepare() {}
   /// The output buffer.
   virtual Column launch(const Launch& launch) = 0;
   /// Nothing if the outputs do not depend on any, or if the device cannot tell.
@@ -116,12 +139,12 @@ class Module {
 
   /// A column for each result word, and for a located program one more. The number of rows must be a multiple
   /// of 256.
-  virtual Columns run(std::size_t position, const Program& program, const Rows& inputs);
+  virtual Columns run(std::size_t position, const Kernel& kernel, const Rows& inputs);
   /// A column for each digest, with a row for each block. Structured inputs must be staged first. This and
   /// `fetch` throw CannotRun on a device that runs no sweeps.
-  virtual Columns digest(std::size_t position, const Program& program, const SweepLayout& layout);
+  virtual Columns digest(std::size_t position, const Kernel& kernel, const SweepLayout& layout);
   /// Hands the results of some blocks of a sweep to `use`, which may run at the same time as other calls.
-  virtual void fetch(std::size_t position, const Program& program, const SweepLayout& layout, Blocks blocks,
+  virtual void fetch(std::size_t position, const Kernel& kernel, const SweepLayout& layout, Blocks blocks,
                      const std::function<void(const Fetched&)>& use);
 };
 
@@ -134,7 +157,7 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
-  /// Whether a kernel has left it unable to run any more.
+  /// Whether kernels have left it unable to run any more.
   virtual bool is_lost() const { return false; }
   /// Loads the cubin, or if it is empty the PTX. The module must not outlive the device.
   virtual std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) = 0;
@@ -143,20 +166,12 @@ class Device {
 };
 
 /// The launch of a program's kernel on these cases.
-Launch launch_of(std::size_t position, const Program& program, const Rows& inputs);
+Launch launch_of(std::size_t position, const Kernel& kernel, const Rows& inputs);
 
 /// What `Launch::inputs` holds for these cases.
-Column input_buffer(const Program& program, const Rows& rows);
-/// Result columns from an output buffer, from its column `first` on.
-Columns results_in(std::span<const Bits> buffer, const Program& program, std::size_t cases,
-                   std::size_t first = 0);
-
+Column input_buffer(const Kernel& kernel, const Rows& rows);
 /// Loads a toolchain's output for a target, in the form that the device runs.
 std::unique_ptr<Module> load_for(Device& device, Arch target, const std::string& ptx,
                                  const std::string& cubin);
-
-/// For each number below `count`, on all cores: calls `load`, and then or later the function that it returns.
-void load_and_use(const Device& device, std::size_t count,
-                  const std::function<std::function<void()>(std::size_t)>& load);
 
 }  // namespace intrincheck

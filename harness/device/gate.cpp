@@ -10,15 +10,16 @@ constexpr std::size_t difference_limit = 100;
 
 /// Which result of a case a word of the output buffer holds, where no result is wider than a word.
 std::size_t output_of(const Launch& launch, std::size_t word) {
-  return launch.feed == Feed::parameters ? word % launch.outputs : word / launch.cases;
+  return launch.mode == InputMode::parameters ? word % launch.outputs : word / launch.cases;
 }
 
 std::vector<Bits> inputs_of(const Launch& launch, std::size_t word) {
   const std::size_t count = launch.inputs.size() / launch.cases;
   std::vector<Bits> inputs(count);
   for (std::size_t k = 0; k < count; ++k) {
-    inputs[k] = launch.feed == Feed::parameters ? launch.inputs[(word / launch.outputs * count) + k]
-                                                : launch.inputs[(k * launch.cases) + (word % launch.cases)];
+    inputs[k] = launch.mode == InputMode::parameters
+                    ? launch.inputs[(word / launch.outputs * count) + k]
+                    : launch.inputs[(k * launch.cases) + (word % launch.cases)];
   }
   return inputs;
 }
@@ -42,6 +43,8 @@ class Gate::ComparedModule final : public Module {
  public:
   ComparedModule(Gate& gate, const std::string& ptx, const std::string& cubin)
       : gate_(gate), on_gpu_(gate.gpu_.load(ptx, cubin)), evaluated_(gate.evaluator_.load(ptx, cubin)) {}
+
+  void prepare() override { on_gpu_->prepare(); }
 
   Column launch(const Launch& launch) override {
     const std::optional<Column> evaluated = evaluate(launch);
@@ -67,14 +70,14 @@ class Gate::ComparedModule final : public Module {
     return outputs;
   }
 
-  Columns run(std::size_t position, const Program& program, const Rows& inputs) override {
+  Columns run(std::size_t position, const Kernel& kernel, const Rows& inputs) override {
     // Only a GPU has SMs to name.
-    if (program.surroundings().drain == Drain::located) return on_gpu_->run(position, program, inputs);
+    if (kernel.surroundings().output == OutputMode::located) return on_gpu_->run(position, kernel, inputs);
     {
       const std::scoped_lock lock(gate_.mutex_);
-      names_[position] = program.name();
+      names_[position] = kernel.name();
     }
-    return Module::run(position, program, inputs);
+    return Module::run(position, kernel, inputs);
   }
 
  private:

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/emit/cuda_statements.hpp"
+#include "harness/emit/cuda_printer.hpp"
+#include "harness/emit/lowering.hpp"
 #include "harness/emit/source.hpp"
 #include "harness/emit/sweep_layout.hpp"
 #include "reference/formula.hpp"
@@ -50,21 +51,30 @@ std::vector<std::string> print_terms(std::string& text, const Terms& outputs, ch
 }  // namespace
 
 // One loop both digests and stores, so that the results fetched after a mismatch come from the same code.
-std::string sweep_kernel(const Program& program, std::size_t position, std::vector<std::string> loads) {
-  const SweepLayout layout(program);
+std::string sweep_kernel(const Kernel& kernel, std::size_t position) {
+  const SweepLayout layout(kernel);
   std::string body;
-  std::vector<std::string> inputs =
-      layout.exhaustive ? print_terms(body, layout.exhaustive->operands, 'x', {}) : std::move(loads);
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    inputs[i] = fmt::format("({}){}", storage_type(program.inputs()[i]), inputs[i]);
-  const CudaStatements statements(program, inputs);
-  body += statements.text();
+  const std::vector<std::string> made = layout.exhaustive
+                                            ? print_terms(body, layout.exhaustive->operands, 'x', {})
+                                            : std::vector<std::string>();
+  // The module has them already, for the kernel that computes one case a thread.
+  std::set<std::string> declarations;
+  CudaPrinter printer(kernel, declarations);
+  Values inputs;
+  for (const Type type : kernel.inputs()) {
+    const std::size_t k = inputs.size();
+    inputs.push_back(layout.exhaustive
+                         ? printer.input_from(fmt::format("({}){}", storage_type(type), made[k]), k, type)
+                         : printer.input({k, k, type}));
+  }
+  const Values results = lower(kernel.program(), inputs, printer);
+  body += printer.text();
 
   std::vector<std::string> piece_names;
   Terms pieces;
-  for (std::size_t r = 0; r < statements.results().size(); ++r) {
-    body += fmt::format("  u64 r{} = {};\n", r, statements.results()[r]);
-    for (int shift = 0; shift < program.results()[r].width; shift += 32) {
+  for (std::size_t r = 0; r < results.size(); ++r) {
+    body += fmt::format("  u64 r{} = {};\n", r, printer.stored(results[r]));
+    for (int shift = 0; shift < kernel.results()[r].width; shift += 32) {
       piece_names.push_back(fmt::format("(u32)(r{} >> {})", r, shift));
       body += fmt::format("  if (out) out[({} * gridDim.x + blockIdx.x) * (u64)size + j] = {};\n",
                           pieces.size(), piece_names.back());

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/op/surroundings.hpp"
+#include "harness/kernel/surroundings.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {

@@ -4,10 +4,15 @@
 
 namespace intrincheck {
 
-void Source::mark() {
-  const auto added = std::ranges::count(std::string_view(text).substr(counted_), '\n');
-  first_lines.push_back((first_lines.empty() ? 1 : first_lines.back()) + static_cast<int>(added));
-  counted_ = text.size();
+Source::Source(std::string heading, std::span<const std::string> definitions) : text(std::move(heading)) {
+  const auto lines_in = [](const std::string& part) {
+    return static_cast<int>(std::ranges::count(part, '\n'));
+  };
+  first_lines.push_back(1 + lines_in(text));
+  for (const std::string& definition : definitions) {
+    text += definition;
+    first_lines.push_back(first_lines.back() + lines_in(definition));
+  }
 }
 
 std::string kernel_name(std::size_t position) { return "k" + std::to_string(position); }

@@ -12,8 +12,8 @@ constexpr std::uint64_t min_block_size = 4096;
 
 }  // namespace
 
-SweepLayout::SweepLayout(const Program& program)
-    : exhaustive(intrincheck::exhaustive(program.inputs())),
+SweepLayout::SweepLayout(const Kernel& kernel)
+    : exhaustive(intrincheck::exhaustive(kernel.inputs())),
       count(exhaustive ? exhaustive->count : structured_count),
       block_size(static_cast<std::uint32_t>(std::max(count / max_blocks, std::min(count, min_block_size)))),
       block_count(static_cast<std::uint32_t>(count / block_size)) {}
@@ -36,9 +36,9 @@ Terms digest_factors(const Terms& pieces) {
   return factors;
 }
 
-std::size_t digest_count(const Program& program) {
+std::size_t digest_count(const Kernel& kernel) {
   std::size_t count = 0;
-  for (const Type word : program.result_words()) count += word.width > 32 ? 2 : 1;
+  for (const Type word : kernel.result_words()) count += word.width > 32 ? 2 : 1;
   return count;
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "generators/exhaustive.hpp"
-#include "harness/op/program.hpp"
+#include "harness/kernel/kernel.hpp"
 
 namespace intrincheck {
 
 struct SweepLayout {
-  explicit SweepLayout(const Program& program);
+  explicit SweepLayout(const Kernel& kernel);
 
   /// The inputs as functions of the index. Without them, the kernel loads the structured cases.
   std::optional<Exhaustive> exhaustive;
@@ -25,6 +25,6 @@ Terms digest_pieces(const std::vector<Type>& types, const Terms& words);
 /// result changes a digest, and several leave it unchanged with a chance of about 2^-31 at most.
 Terms digest_factors(const Terms& pieces);
 
-std::size_t digest_count(const Program& program);
+std::size_t digest_count(const Kernel& kernel);
 
 }  // namespace intrincheck

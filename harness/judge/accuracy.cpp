@@ -36,11 +36,9 @@ Errors& Errors::operator+=(const Errors& other) {
   return *this;
 }
 
-BoundJudge::BoundJudge(const Program& program)
-    : approximation_(*program.approximation()),
-      operands_(program.inputs()),
-      result_(program.results().front()) {
-  for (std::size_t r = 0; r < program.results().size(); ++r)
+BoundJudge::BoundJudge(const Kernel& kernel)
+    : approximation_(*kernel.approximation()), operands_(kernel.inputs()), result_(kernel.results().front()) {
+  for (std::size_t r = 0; r < kernel.results().size(); ++r)
     assessors_.emplace_back(approximation_, r, result_.format, operands_.size());
 }
 

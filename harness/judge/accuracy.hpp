@@ -1,7 +1,7 @@
 // The errors of a bounded op.
 #pragma once
 
-#include "harness/op/program.hpp"
+#include "harness/kernel/kernel.hpp"
 #include "reference/formula.hpp"
 
 namespace intrincheck {
@@ -31,7 +31,7 @@ struct Errors {
 /// Assesses each lane of each result of a bounded op.
 class BoundJudge {
  public:
-  explicit BoundJudge(const Program& program);
+  explicit BoundJudge(const Kernel& kernel);
 
   const Assessor& assessor(std::size_t result) const { return assessors_.at(result); }
   Arguments arguments_of(std::span<const Bits> inputs, int lane) const;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "generators/random.hpp"
+#include "harness/judge/interpreter.hpp"
 
 namespace intrincheck {
 namespace {
@@ -17,17 +18,18 @@ Term all_equal(const Terms& a, const Terms& b) {
   return equal;
 }
 
-/// The outputs: the status, whether the case is unjudged, and the known issue that spared it, counted from 1.
-Terms judgement(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count) {
-  const Expectation expectation(program, program.input_terms());
-  const std::vector<Type> types = program.result_words();
+/// The outputs: the status, whether the case is unjudged, and the known issue that should have made it
+/// wrong and did not, counted from 1.
+Terms judgement(const Kernel& kernel, const IssueList& issues, bool notes_drift, std::size_t result_count) {
+  const Expectation expectation(kernel, kernel.input_terms());
+  const std::vector<Type> types = kernel.result_words();
   Terms actual = expectation.observed();
-  int column = static_cast<int>(program.input_words());
+  int column = static_cast<int>(kernel.input_words());
   for (std::size_t w = 0; w < (result_count == 0 ? types.size() : result_count); ++w)
     actual.at(w) = Term::input(column++, storage_bits(types[w]));
 
   // A bounded op's assessment follows its results. It counts unless the meaning is exact.
-  const bool is_bounded = program.approximation() != nullptr;
+  const bool is_bounded = kernel.approximation() != nullptr;
   const auto is_assessed = [&](Assessment::State state) {
     if (!is_bounded) return Term(state == Assessment::State::unjudged);
     return (Term::input(column, 2) == static_cast<int>(state)) & !is_exact(expectation.words().front());
@@ -35,9 +37,9 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
   const Term error = is_bounded ? Term::input(column + 1, 32) : 0;
   const Term allowed = expectation.allows(actual) & !is_assessed(Assessment::State::wrong);
   Term failure = int{wrong};
-  Term spared = 0;
+  Term unexpected_pass = 0;
   for (std::size_t i = issues.size(); i-- > 0;) {
-    Term applies = issues[i]->condition(program, expectation.inputs());
+    Term applies = issues[i]->condition(kernel, expectation.inputs());
     if (const auto limit = issues[i]->max_error)
       applies = applies & Term(is_bounded) & (error <= std::bit_cast<std::uint32_t>(*limit));
     if (const Bits mask = issues[i]->wrong_bits; mask != 0) {
@@ -45,15 +47,15 @@ Terms judgement(const Program& program, const IssueList& issues, bool notes_drif
       mended.front() = (actual.front() & ~mask) | (expectation.observed().front() & mask);
       applies = applies & expectation.allows(mended);
     }
-    const Terms defect = issues[i]->wrong_words(program, expectation.inputs(), actual);
+    const Terms defect = issues[i]->wrong_words(kernel, expectation.inputs(), actual);
     failure = select(applies & all_equal(actual, defect), first_issue + i, failure);
     if (!issues[i]->gives_anything)
-      spared = select(allowed & applies & !expectation.allows(defect), i + 1, spared);
+      unexpected_pass = select(allowed & applies & !expectation.allows(defect), i + 1, unexpected_pass);
   }
   const Term success = notes_drift ? select(expectation.is_observed(actual), int{as_observed}, int{drifted})
                                    : int{as_observed};
   return {select(allowed, success, failure),
-          expectation.is_unspecified() & allowed & is_assessed(Assessment::State::unjudged), spared};
+          expectation.is_unspecified() & allowed & is_assessed(Assessment::State::unjudged), unexpected_pass};
 }
 
 Witness witness_at(const Rows& inputs, const Rows& actual, std::size_t row) {
@@ -98,17 +100,17 @@ Tally& Tally::operator+=(const Tally& other) {
   for (std::size_t i = 0; i < other.issues.size(); ++i) {
     issues[i].cases += other.issues[i].cases;
     issues[i].fingerprint += other.issues[i].fingerprint;
-    issues[i].spared += other.issues[i].spared;
+    issues[i].unexpected_passes += other.issues[i].unexpected_passes;
     keep_first(issues[i].witness, other.issues[i].witness);
   }
   return *this;
 }
 
-Expectation::Expectation(const Program& program, Terms inputs)
-    : types_(program.result_words()),
+Expectation::Expectation(const Kernel& kernel, Terms inputs)
+    : types_(kernel.result_words()),
       inputs_(std::move(inputs)),
-      words_(program.in_words(outcomes_of(program.root(), inputs_))),
-      interval_(program.interval(inputs_)) {}
+      words_(word_outcomes_of(kernel, inputs_)),
+      interval_(kernel.interval(inputs_)) {}
 
 Terms Expectation::observed() const {
   Terms values;
@@ -142,9 +144,9 @@ Term Expectation::is_unspecified() const {
   return open;
 }
 
-Judge::Judge(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count)
-    : formula_(judgement(program, issues, notes_drift, result_count)), issue_count_(issues.size()) {
-  if (program.approximation() != nullptr) bounds_.emplace(program);
+Judge::Judge(const Kernel& kernel, const IssueList& issues, bool notes_drift, std::size_t result_count)
+    : formula_(judgement(kernel, issues, notes_drift, result_count)), issue_count_(issues.size()) {
+  if (kernel.approximation() != nullptr) bounds_.emplace(kernel);
 }
 
 Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const {
@@ -167,7 +169,7 @@ Tally Judge::judge(const Rows& inputs, const Rows& actual, Engine engine) const 
   tally.issues.resize(issue_count_);
   for (std::size_t row = 0; row < rows.count; ++row) {
     tally.counts.unjudged += outputs[1][row];
-    if (const Bits spared = outputs[2][row]; spared != 0) ++tally.issues[spared - 1].spared;
+    if (const Bits issue = outputs[2][row]; issue != 0) ++tally.issues[issue - 1].unexpected_passes;
     const Bits status = outputs[0][row];
     if (status == as_observed) continue;
     if (status == drifted) {

@@ -28,7 +28,7 @@ struct Tally {
   struct OfIssue {
     std::uint64_t cases = 0;
     /// Cases that the issue says go wrong, and that did not.
-    std::uint64_t spared = 0;
+    std::uint64_t unexpected_passes = 0;
     std::optional<Witness> witness;
     Bits fingerprint = 0;
   };
@@ -50,7 +50,7 @@ struct Tally {
 /// The parts of a judgement as terms, for the judge and the ledger to share.
 class Expectation {
  public:
-  Expectation(const Program& program, Terms inputs);
+  Expectation(const Kernel& kernel, Terms inputs);
 
   /// The result words that sm_90 is observed to give, defects apart.
   Terms observed() const;
@@ -73,7 +73,7 @@ class Judge {
  public:
   /// `notes_drift` says whether the results come from the observed architecture. Only the first
   /// `result_count` result words are judged, if that is not 0.
-  Judge(const Program& program, const IssueList& issues, bool notes_drift, std::size_t result_count = 0);
+  Judge(const Kernel& kernel, const IssueList& issues, bool notes_drift, std::size_t result_count = 0);
 
   /// The multiprecision reference confirms each witness that another engine finds.
   Tally judge(const Rows& inputs, const Rows& actual, Engine engine) const;

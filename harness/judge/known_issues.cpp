@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/judge/interpreter.hpp"
+#include "harness/kernel/text.hpp"
 #include "harness/support/error.hpp"
 #include "harness/support/text.hpp"
 
@@ -37,32 +39,28 @@ bool allows(const std::vector<T>& list, std::optional<T> value) {
   return list.empty() || (value && std::ranges::find(list, *value) != list.end());
 }
 
-int highest_input(const Expression& expression) {
-  int highest = expression.input;
-  for (const Expression& argument : expression.arguments)
-    highest = std::max(highest, highest_input(argument));
-  return highest;
-}
-
-Outcomes evaluated(const KnownIssue& issue, const Expression& expression, const Program& program,
-                   const Terms& inputs) {
-  if (std::cmp_greater_equal(highest_input(expression), inputs.size())) {
+void require_inputs(const KnownIssue& issue, const Program& expression, const Kernel& kernel,
+                    const Terms& inputs) {
+  if (expression.input_count() > inputs.size()) {
     throw UserError(fmt::format("known issue {}: {} uses an input that {} does not have", issue.id,
-                                text_of(expression), program.name()));
+                                text_of(expression), kernel.name()));
   }
-  return outcomes_of(expression, inputs);
 }
 
-Term holds_within(const KnownIssue& issue, const Expression& expression, const Program& program,
-                  const Terms& inputs) {
-  Term holds = 0;
-  for (const Expression& argument : expression.arguments)
-    holds = holds | holds_within(issue, argument, program, inputs);
-  if (!expression.is_call() || !glob_matches(issue.operands_of, expression.op->id)) return holds;
-  Terms operands;
-  for (const Expression& argument : expression.arguments)
-    operands.push_back(outcomes_of(argument, inputs).front().value);
-  return holds | (evaluated(issue, *issue.when, program, operands).front().value != 0);
+Term holds(const KnownIssue& issue, const Kernel& kernel, const Terms& inputs) {
+  require_inputs(issue, *issue.when, kernel, inputs);
+  return trace_of(*issue.when, inputs).outputs.front().value != 0;
+}
+
+/// What a kernel gives if each op that has buggy semantics shows them.
+Outcomes buggy_outcomes(const KnownIssue& issue, const Kernel& kernel, const Terms& inputs) {
+  if (std::ranges::none_of(kernel.ops(), [](const Op* op) { return static_cast<bool>(op->buggy_semantics); }))
+    throw UserError(fmt::format("known issue {}: {} has no traced result", issue.id, kernel.name()));
+  return trace_of(kernel.program(), inputs,
+                  [](const Op& op, const Terms& operands, const Term&) {
+                    return op.buggy_semantics ? op.buggy_semantics(operands) : op.outcomes(operands);
+                  })
+      .outputs;
 }
 
 }  // namespace
@@ -75,14 +73,18 @@ std::optional<Stage> parse_stage(std::string_view name) {
                                     : std::optional(static_cast<Stage>(found - stage_names.begin()));
 }
 
-bool KnownIssue::names(const Program& program) const {
+bool KnownIssue::names(const Kernel& kernel) const {
+  for (std::size_t p = 0; kernel.is_packed() && p < kernel.program_count(); ++p) {
+    if (names(kernel.part(p))) return true;
+  }
+  if (kernel.is_packed()) return false;
   const auto matches = [&](const std::string& name) {
     return std::ranges::any_of(
         programs, [&](const std::string& glob) { return glob == name || glob_matches(glob, name); });
   };
   // Under some flags an op is another, with that one's defects.
-  const Op* const other = program.op().stands_for;
-  return matches(program.name()) || (other != nullptr && program.is_plain() && matches(other->id));
+  const Op* const other = kernel.op().stands_for;
+  return matches(kernel.name()) || (other != nullptr && kernel.is_plain() && matches(other->id));
 }
 
 bool KnownIssue::applies_in(const Setting& setting) const {
@@ -98,24 +100,28 @@ bool KnownIssue::applies_in(const Setting& setting) const {
          (!last_version || version->compare(*last_version) <= 0);
 }
 
-Term KnownIssue::condition(const Program& program, const Terms& inputs) const {
+Term KnownIssue::condition(const Kernel& kernel, const Terms& inputs) const {
   if (!when) return 1;
-  return operands_of.empty() ? evaluated(*this, *when, program, inputs).front().value != 0
-                             : holds_within(*this, program.root(), program, inputs);
+  if (operands_of.empty()) return holds(*this, kernel, inputs);
+  Term for_any_call = 0;
+  trace_of(kernel.program(), inputs, [&](const Op& op, const Terms& operands, const Term& runs) {
+    if (glob_matches(operands_of, op.id))
+      for_any_call = for_any_call | (runs & holds(*this, kernel, operands));
+    return op.outcomes(operands);
+  });
+  return for_any_call;
 }
 
-Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const {
+Terms KnownIssue::wrong_words(const Kernel& kernel, const Terms& inputs, const Terms& actual) const {
   if (gives_anything) return actual;
-  const std::optional<Outcomes> given =
-      gives ? evaluated(*this, *gives, program, inputs) : traced_outcomes_of(program.root(), inputs);
-  if (!given) throw UserError(fmt::format("known issue {}: {} has no traced result", id, program.name()));
-  Outcomes wrong = *given;
+  if (gives) require_inputs(*this, *gives, kernel, inputs);
+  Outcomes wrong = gives ? outcomes_of(*gives, inputs) : buggy_outcomes(*this, kernel, inputs);
   // The results after those that the entry gives must be right.
-  const Outcomes right = outcomes_of(program.root(), inputs);
+  const Outcomes right = outcomes_of(kernel.program(), inputs);
   while (wrong.size() < right.size()) wrong.push_back(right[wrong.size()]);
-  const std::vector<Type> types = program.result_words();
+  const std::vector<Type> types = kernel.result_words();
   Terms words;
-  for (const Outcome& word : program.in_words(wrong)) {
+  for (const Outcome& word : in_words(kernel, wrong)) {
     const Term& got = actual.at(words.size());
     words.push_back(is_exact(word).is(1)
                         ? word.value
@@ -124,11 +130,10 @@ Terms KnownIssue::wrong_words(const Program& program, const Terms& inputs, const
   return words;
 }
 
-IssueList KnownIssues::matching(const Program& program, const Setting& setting, bool with_diagnostic) const {
+IssueList KnownIssues::matching(const Kernel& kernel, const Setting& setting, bool with_diagnostic) const {
   IssueList found;
   for (const KnownIssue& issue : issues_) {
-    if (issue.diagnostic.empty() != with_diagnostic && issue.covers(program, setting))
-      found.push_back(&issue);
+    if (issue.diagnostic.empty() != with_diagnostic && issue.covers(kernel, setting)) found.push_back(&issue);
   }
   return found;
 }
@@ -143,11 +148,17 @@ IssueList KnownIssues::of_faults(const Setting& setting) const {
   return found;
 }
 
-IssueList KnownIssues::for_results(const Program& program, const Setting& setting) const {
-  return matching(program, setting, false);
+IssueList KnownIssues::for_results(const Kernel& kernel, const Setting& setting) const {
+  return kernel.is_packed() ? IssueList{} : matching(kernel, setting, false);
 }
-IssueList KnownIssues::for_diagnostics(const Program& program, const Setting& setting) const {
-  return matching(program, setting, true);
+const KnownIssue* KnownIssues::unstable_in(const Kernel& kernel, const Setting& setting) const {
+  const IssueList issues = matching(kernel, setting, false);
+  const auto found = std::ranges::find(issues, true, &KnownIssue::is_unstable);
+  return found == issues.end() ? nullptr : *found;
+}
+
+IssueList KnownIssues::for_diagnostics(const Kernel& kernel, const Setting& setting) const {
+  return matching(kernel, setting, true);
 }
 
 }  // namespace intrincheck

@@ -4,7 +4,8 @@
 #include <deque>
 
 #include "harness/device/execution.hpp"
-#include "harness/op/program.hpp"
+#include "harness/kernel/kernel.hpp"
+#include "harness/op/catalog.hpp"
 #include "harness/toolchain/toolchain.hpp"
 
 namespace intrincheck {
@@ -48,11 +49,11 @@ struct KnownIssue {
   bool is_unstable = false;
 
   /// The inputs that it covers: those for which this is not zero.
-  std::optional<Expression> when;
+  std::optional<Program> when;
   /// A glob over ops' ids. The inputs of `when` are then the operands of any call of such an op.
   std::string operands_of;
-  /// The wrong result. Without it, the one that the op's table traces, unless any will do.
-  std::optional<Expression> gives;
+  /// The wrong result. Without it, the op's buggy semantics, unless any will do.
+  std::optional<Program> gives;
   bool gives_anything = false;
   /// If not zero, the first result is right outside these bits.
   Bits wrong_bits = 0;
@@ -62,15 +63,15 @@ struct KnownIssue {
   std::string diagnostic;
 
   /// Whether one of its globs matches, whatever the setting.
-  bool names(const Program& program) const;
+  bool names(const Kernel& kernel) const;
   bool applies_in(const Setting& setting) const;
-  bool covers(const Program& program, const Setting& setting) const {
-    return applies_in(setting) && names(program);
+  bool covers(const Kernel& kernel, const Setting& setting) const {
+    return applies_in(setting) && names(kernel);
   }
   /// The result words that the defect gives: `actual`, if it leaves a choice and that is among them. Throws
   /// UserError if the entry does not fit the program.
-  Terms wrong_words(const Program& program, const Terms& inputs, const Terms& actual) const;
-  Term condition(const Program& program, const Terms& inputs) const;
+  Terms wrong_words(const Kernel& kernel, const Terms& inputs, const Terms& actual) const;
+  Term condition(const Kernel& kernel, const Terms& inputs) const;
 };
 
 using IssueList = std::vector<const KnownIssue*>;
@@ -84,15 +85,18 @@ class KnownIssues {
   const std::deque<KnownIssue>& all() const { return issues_; }
   /// Differs between any two sets of files that differ.
   const std::string& fingerprint() const { return fingerprint_; }
-  /// The entries about wrong results that cover a program.
-  IssueList for_results(const Program& program, const Setting& setting) const;
+  /// Machine code that uses registers which are not its own can go wrong at any time, and can spoil any
+  /// neighbour. This is an entry that says so of one of the kernel's programs, or null.
+  const KnownIssue* unstable_in(const Kernel& kernel, const Setting& setting) const;
+  /// The entries about wrong results that cover a kernel. None covers a packed one.
+  IssueList for_results(const Kernel& kernel, const Setting& setting) const;
   /// The entries about other failures that cover a program.
-  IssueList for_diagnostics(const Program& program, const Setting& setting) const;
+  IssueList for_diagnostics(const Kernel& kernel, const Setting& setting) const;
   /// The entries about kernels that a GPU's driver ends with an error.
   IssueList of_faults(const Setting& setting) const;
 
  private:
-  IssueList matching(const Program& program, const Setting& setting, bool with_diagnostic) const;
+  IssueList matching(const Kernel& kernel, const Setting& setting, bool with_diagnostic) const;
 
   std::deque<KnownIssue> issues_;
   std::string fingerprint_;

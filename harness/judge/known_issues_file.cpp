@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include "harness/judge/known_issues.hpp"
+#include "harness/kernel/text.hpp"
 #include "harness/support/error.hpp"
 #include "harness/support/hash.hpp"
 #include "harness/support/text.hpp"
@@ -112,23 +113,26 @@ class Entry {
     }
   }
 
+  Program expression(const std::string& text) const {
+    Program program = parse_program(text, catalog_, all_paths());
+    if (!program.is_straight()) throw UserError("when and gives take neither control flow nor memory");
+    return program;
+  }
+
   void read_symptom(KnownIssue& issue) const {
-    const std::vector<Path> paths = all_paths();
     const std::string gives = optional("gives");
     issue.diagnostic = optional("diagnostic");
     if (std::ranges::count(std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error"),
                                       table_.contains("wrong_bits")},
                            true) != 1)
       throw UserError("exactly one of gives, wrong_bits, max_error and diagnostic is needed");
-    if (const std::string when = optional("when"); !when.empty())
-      issue.when = parse_expression(when, catalog_, paths);
+    if (const std::string when = optional("when"); !when.empty()) issue.when = expression(when);
     issue.operands_of = optional("operands_of");
     if (!issue.operands_of.empty() && !issue.when) throw UserError("operands_of needs when");
     issue.gives_anything = gives == "anything";
     if (issue.gives_anything && !issue.when)
       throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
-    if (!gives.empty() && gives != "traced" && !issue.gives_anything)
-      issue.gives = parse_expression(gives, catalog_, paths);
+    if (!gives.empty() && gives != "traced" && !issue.gives_anything) issue.gives = expression(gives);
     if (table_.contains("wrong_bits")) {
       issue.wrong_bits = table_["wrong_bits"].value_exact<std::int64_t>().value_or(0);
       if (issue.wrong_bits == 0) throw UserError("wrong_bits must be a mask such as 0xff, without quotes");

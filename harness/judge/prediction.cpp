@@ -31,33 +31,33 @@ Rows sweep_rows(const SweepLayout& layout, StructuredInputs& inputs, std::uint64
   return rows;
 }
 
-std::string cases_fingerprint(const Program& program, const SweepLayout& layout) {
+std::string cases_fingerprint(const Kernel& kernel, const SweepLayout& layout) {
   return std::to_string(layout.count) +
-         (layout.exhaustive ? "" : structured_fingerprint(program.spec()) + aim_fingerprint(program.spec()));
+         (layout.exhaustive ? "" : structured_fingerprint(kernel.spec()) + aim_fingerprint(kernel.spec()));
 }
 
-Prediction::Prediction(const Program& program, const IssueList& issues)
-    : layout_(program), issue_count_(issues.size()) {
-  const Expectation expectation(program,
-                                layout_.exhaustive ? layout_.exhaustive->operands : program.input_terms());
+Prediction::Prediction(const Kernel& kernel, const IssueList& issues)
+    : layout_(kernel), issue_count_(issues.size()) {
+  const Expectation expectation(kernel,
+                                layout_.exhaustive ? layout_.exhaustive->operands : kernel.input_terms());
   Terms words = expectation.observed();
   Terms departures;
   Term taken = 0;
   for (const KnownIssue* issue : issues) {
-    const Terms defect = issue->wrong_words(program, expectation.inputs(), expectation.observed());
+    const Terms defect = issue->wrong_words(kernel, expectation.inputs(), expectation.observed());
     const Term departs =
-        issue->condition(program, expectation.inputs()) & !expectation.allows(defect) & !taken;
+        issue->condition(kernel, expectation.inputs()) & !expectation.allows(defect) & !taken;
     for (std::size_t w = 0; w < words.size(); ++w) words[w] = select(departs, defect[w], words[w]);
     departures.insert(departures.end(), {departs, 1});
     taken = taken | departs;
   }
-  factors_ = digest_factors(digest_pieces(program.result_words(), words));
+  factors_ = digest_factors(digest_pieces(kernel.result_words(), words));
   factors_.insert(factors_.end(), {expectation.is_unspecified(), 1});
   factors_.insert(factors_.end(), departures.begin(), departures.end());
 
   const Formula formula(factors_);
   word_bits_ = formula.word_bits();
-  key_ = LedgerKey{hash64(formula.fingerprint() + cases_fingerprint(program, layout_))};
+  key_ = LedgerKey{hash64(formula.fingerprint() + cases_fingerprint(kernel, layout_))};
 }
 
 bool Prediction::matches(const Sums& sums, const Sums& digests) {

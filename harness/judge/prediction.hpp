@@ -26,12 +26,12 @@ class StructuredInputs {
 Rows sweep_rows(const SweepLayout& layout, StructuredInputs& inputs, std::uint64_t first, std::size_t count);
 
 /// Bytes that differ between any two sweeps whose number or structured inputs might differ.
-std::string cases_fingerprint(const Program& program, const SweepLayout& layout);
+std::string cases_fingerprint(const Kernel& kernel, const SweepLayout& layout);
 
 /// The sweep of a program whose only defects are the given known issues.
 class Prediction {
  public:
-  Prediction(const Program& program, const IssueList& issues);
+  Prediction(const Kernel& kernel, const IssueList& issues);
 
   const SweepLayout& layout() const { return layout_; }
   LedgerKey key() const { return key_; }

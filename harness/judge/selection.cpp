@@ -10,7 +10,6 @@
 namespace intrincheck {
 namespace {
 
-using ptx::Instruction;
 using ptx::Operand;
 
 template <class Visit>
@@ -20,10 +19,10 @@ void visit_variables(const Operand& operand, const Visit& visit) {
 }
 
 /// The instructions that depend on a loaded operand. The rest only work out addresses.
-std::vector<const Instruction*> data_path(const ptx::Function& kernel) {
+std::vector<const ptx::Instruction*> data_path(const ptx::Function& kernel) {
   std::vector<bool> is_data(kernel.variables.size(), false);
-  std::vector<const Instruction*> path;
-  for (const Instruction& instruction : kernel.body) {
+  std::vector<const ptx::Instruction*> path;
+  for (const ptx::Instruction& instruction : kernel.body) {
     bool uses_data = instruction.marked || contains(instruction.opcode, ".load.") ||
                      (instruction.stem() == "ld" && !contains(instruction.opcode, ".param"));
     for (const Operand& operand : instruction.operands) {
@@ -37,7 +36,7 @@ std::vector<const Instruction*> data_path(const ptx::Function& kernel) {
   return path;
 }
 
-bool only_moves(const Instruction& instruction) {
+bool only_moves(const ptx::Instruction& instruction) {
   const std::string_view stem = instruction.stem();
   return stem == "ld" || stem == "st" || stem == "mov" || stem == "cvta" || stem.empty();
 }
@@ -61,15 +60,16 @@ bool matches_without(const std::string& glob, const std::string& opcode,
                          modifiers.subspan(1));
 }
 
-std::string route_problem(const Op& op, const std::vector<const Instruction*>& path) {
+std::string route_problem(const Op& op, const std::vector<const ptx::Instruction*>& path) {
   if (op.path == Path::inline_asm) {
     const bool intact = std::ranges::any_of(
-        path, [&](const Instruction* i) { return i->marked && i->opcode == op.selection.instruction; });
+        path, [&](const ptx::Instruction* i) { return i->marked && i->opcode == op.selection.instruction; });
     return intact ? "" : "the inline PTX did not reach the compiler's output";
   }
-  if (op.path == Path::builtin && std::ranges::any_of(path, &Instruction::marked))
+  if (op.path == Path::builtin && std::ranges::any_of(path, &ptx::Instruction::marked))
     return "the builtin's kernel holds the suite's own inline PTX";
-  const bool stores_data = std::ranges::any_of(path, [](const Instruction* i) { return i->stem() == "st"; });
+  const bool stores_data =
+      std::ranges::any_of(path, [](const ptx::Instruction* i) { return i->stem() == "st"; });
   return stores_data || op.selection.instruction.empty() ? "" : "the result does not depend on the operands";
 }
 
@@ -81,9 +81,9 @@ std::string_view name_of(Lowering lowering) {
 }
 
 SelectionCheck check_selection(const Op& op, Arch arch, const ptx::Function& kernel) {
-  const std::vector<const Instruction*> path = data_path(kernel);
+  const std::vector<const ptx::Instruction*> path = data_path(kernel);
   SelectionCheck check{.problem = route_problem(op, path)};
-  for (const Instruction* instruction : path) {
+  for (const ptx::Instruction* instruction : path) {
     if (!only_moves(*instruction) &&
         std::ranges::find(check.instructions, instruction->opcode) == check.instructions.end()) {
       check.instructions.push_back(instruction->opcode);

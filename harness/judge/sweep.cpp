@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "harness/judge/sieve.hpp"
-#include "harness/judge/vouched.hpp"
+#include "harness/judge/prefilter.hpp"
+#include "harness/judge/verified_digest.hpp"
 #include "harness/support/parallel.hpp"
 
 namespace intrincheck {
@@ -21,10 +21,10 @@ Sums row_of(const Columns& columns, std::size_t row) {
 }
 
 /// The result words of some cases, from their pieces.
-Columns words_of(const Program& program, const Fetched& fetched, std::size_t offset, std::size_t count) {
+Columns words_of(const Kernel& kernel, const Fetched& fetched, std::size_t offset, std::size_t count) {
   Columns words;
   auto piece = fetched.pieces.begin();
-  for (const Type type : program.result_words()) {
+  for (const Type type : kernel.result_words()) {
     const auto low = piece++->subspan(offset, count);
     Column& column = words.emplace_back(low.begin(), low.end());
     if (type.width <= 32) continue;
@@ -34,8 +34,8 @@ Columns words_of(const Program& program, const Fetched& fetched, std::size_t off
   return words;
 }
 
-Formula digest_of_results(const Program& program) {
-  const std::vector<Type> types = program.result_words();
+Formula digest_of_results(const Kernel& kernel) {
+  const std::vector<Type> types = kernel.result_words();
   Terms words;
   for (const Type type : types)
     words.push_back(Term::input(static_cast<int>(words.size()), std::max(storage_bits(type), 32)));
@@ -45,26 +45,26 @@ Formula digest_of_results(const Program& program) {
 /// Judges fetched blocks. Any thread may call it.
 class BlockJudge {
  public:
-  BlockJudge(const SweepKernel& kernel, const SweepLayout& layout, StructuredInputs& inputs)
-      : program_(*kernel.program),
+  BlockJudge(const SweepKernel& sweep_kernel, const SweepLayout& layout, StructuredInputs& inputs)
+      : kernel_(*sweep_kernel.kernel),
         layout_(layout),
         inputs_(inputs),
-        judge_(program_, kernel.issues, kernel.notes_drift),
+        judge_(kernel_, sweep_kernel.issues, sweep_kernel.notes_drift),
         operands_(layout.exhaustive ? layout.exhaustive->operands : Terms{}),
-        digest_(digest_of_results(program_)),
+        digest_(digest_of_results(kernel_)),
         step_(std::min<std::size_t>(judge_rows, layout.block_size)) {
-    if (Sieve::takes(program_)) sieve_.emplace(program_, judge_);
+    if (Prefilter::takes(kernel_)) prefilter_.emplace(kernel_, judge_);
   }
 
   Tally tally(Blocks blocks, const Fetched& fetched) {
     const std::uint64_t first = std::uint64_t{blocks.first} * layout_.block_size;
-    if (sieve_) return sieve_->judge(static_cast<std::uint32_t>(first), fetched);
+    if (prefilter_) return prefilter_->judge(static_cast<std::uint32_t>(first), fetched);
     Tally tally;
     for (std::size_t done = 0; done < fetched.pieces.front().size(); done += step_) {
       Rows rows = sweep_rows(layout_, inputs_, first + done, step_);
       const Columns made = operands_.evaluate(rows, fastest_engine());
       if (layout_.exhaustive) rows = {{made.begin(), made.end()}, step_, first + done};
-      tally += judge_.judge(rows, rows_of(words_of(program_, fetched, done, step_)), fastest_engine());
+      tally += judge_.judge(rows, rows_of(words_of(kernel_, fetched, done, step_)), fastest_engine());
     }
     return tally;
   }
@@ -75,7 +75,7 @@ class BlockJudge {
     std::uint64_t count = 0;
     for (std::uint32_t block = 0; block < blocks.count; ++block) {
       const Sums expected = row_of(digests, blocks.first + block);
-      const bool is_sampled = !sieve_ || (blocks.first + block) % 16 == 0;
+      const bool is_sampled = !prefilter_ || (blocks.first + block) % 16 == 0;
       if (row_of(fetched.digests, block) != expected ||
           (is_sampled && host_digests(blocks, block, fetched) != expected))
         ++count;
@@ -88,57 +88,58 @@ class BlockJudge {
     std::vector<Sums> parts;
     for (std::size_t done = 0; done < layout_.block_size; done += step_) {
       const Columns words =
-          words_of(program_, fetched, (std::size_t{block} * layout_.block_size) + done, step_);
+          words_of(kernel_, fetched, (std::size_t{block} * layout_.block_size) + done, step_);
       const std::uint64_t first = (std::uint64_t{blocks.first + block} * layout_.block_size) + done;
       parts.push_back(digest_.sum_products({{words.begin(), words.end()}, step_, first}, fastest_engine()));
     }
     return total_of(parts);
   }
 
-  const Program& program_;
+  const Kernel& kernel_;
   const SweepLayout& layout_;
   StructuredInputs& inputs_;
   Judge judge_;
   Formula operands_;
   Formula digest_;
   std::size_t step_;
-  std::optional<Sieve> sieve_;
+  std::optional<Prefilter> prefilter_;
 };
 
 }  // namespace
 
-SweepTally judge_blocks(const SweepKernel& kernel, const SweepLayout& layout, std::span<const Blocks> runs,
-                        const Columns& digests, StructuredInputs& inputs) {
-  BlockJudge judge(kernel, layout, inputs);
+SweepTally judge_blocks(const SweepKernel& sweep_kernel, const SweepLayout& layout,
+                        std::span<const Blocks> runs, const Columns& digests, StructuredInputs& inputs) {
+  BlockJudge judge(sweep_kernel, layout, inputs);
   SweepTally total;
   std::mutex mutex;
   parallel_for(runs.size(), [&](std::size_t r) {
-    kernel.module->fetch(kernel.position, *kernel.program, layout, runs[r], [&](const Fetched& fetched) {
-      const Tally tally = judge.tally(runs[r], fetched);
-      const std::uint64_t unexplained = judge.unexplained(runs[r], fetched, digests);
-      const std::scoped_lock lock(mutex);
-      total.tally += tally;
-      total.unexplained_blocks += unexplained;
-    });
+    sweep_kernel.module->fetch(
+        sweep_kernel.position, *sweep_kernel.kernel, layout, runs[r], [&](const Fetched& fetched) {
+          const Tally tally = judge.tally(runs[r], fetched);
+          const std::uint64_t unexplained = judge.unexplained(runs[r], fetched, digests);
+          const std::scoped_lock lock(mutex);
+          total.tally += tally;
+          total.unexplained_blocks += unexplained;
+        });
   });
   return total;
 }
 
-SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, Ledger& ledger,
+SweepTally judge_sweep(const SweepKernel& sweep_kernel, const Prediction& prediction, Ledger& ledger,
                        StructuredInputs& inputs) {
-  const Program& program = *kernel.program;
+  const Kernel& kernel = *sweep_kernel.kernel;
   const SweepLayout& layout = prediction.layout();
-  const Columns digests = kernel.module->digest(kernel.position, program, layout);
+  const Columns digests = sweep_kernel.module->digest(sweep_kernel.position, kernel, layout);
   Sums totals;
   for (const Column& column : digests) totals.push_back(std::reduce(column.begin(), column.end()));
-  const bool is_predicted = program.approximation() == nullptr;
+  const bool is_predicted = kernel.approximation() == nullptr;
   const auto entry = is_predicted ? ledger.find(prediction.key()) : std::nullopt;
   if (entry && Prediction::matches(*entry, totals))
     return {.tally = prediction.tally(*entry, layout.count), .digests = totals};
-  const Vouched vouched(program, Judge(program, kernel.issues, kernel.notes_drift),
-                        cases_fingerprint(program, layout), totals);
-  if (auto tally = vouched.find(ledger, layout.count, kernel.issues.size()))
-    return {std::move(*tally), 0, totals, vouched.key()};
+  const VerifiedDigest verified(kernel, Judge(kernel, sweep_kernel.issues, sweep_kernel.notes_drift),
+                                cases_fingerprint(kernel, layout), totals);
+  if (auto tally = verified.find(ledger, layout.count, sweep_kernel.issues.size()))
+    return {std::move(*tally), 0, totals, verified.key()};
 
   // The entry is missing or wrong, or the device is. Only the reference itself can say which.
   std::vector<Sums> expected;
@@ -160,12 +161,12 @@ SweepTally judge_sweep(const SweepKernel& kernel, const Prediction& prediction, 
       runs.push_back({block, 1});
     }
   }
-  SweepTally result = runs.empty() ? SweepTally{} : judge_blocks(kernel, layout, runs, digests, inputs);
+  SweepTally result = runs.empty() ? SweepTally{} : judge_blocks(sweep_kernel, layout, runs, digests, inputs);
   result.tally += agreed;
   result.digests = totals;
   if (!runs.empty() && result.unexplained_blocks == 0 &&
-      vouched.store(ledger, result.tally, kernel.issues.size()))
-    result.vouched = vouched.key();
+      verified.store(ledger, result.tally, sweep_kernel.issues.size()))
+    result.verified = verified.key();
   return result;
 }
 

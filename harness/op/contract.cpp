@@ -93,6 +93,15 @@ void apply_assumptions(Op& op, const FloatFlags& flags) {
   };
 }
 
+Op fused_op(const Op& sum, std::size_t product) {
+  Op op;
+  static_cast<Signature&>(op) = sum;
+  op.operands.push_back(sum.operands.at(product));
+  op.meaning = sum.fused.at(product);
+  op.flushing = sum.flushing;
+  return op;
+}
+
 void leave_unspecified(Op& op) {
   op.meaning = [count = op.results.size()](const Terms&) {
     return Outcomes(count, unspecified_if(1, Term(0)));
@@ -111,6 +120,10 @@ Op under(const Op& op, const FloatFlags& flags, bool is_alone) {
   if (!has_type(op, [](Type type) { return type.format.is_float(); })) return copy;
   copy.is_observed = false;
   if (op.adapt) op.adapt(copy, flags);
+  // The headers write half arithmetic as PTX, which the front end's flag does not reach.
+  if (!flags.fmad && op.results.front().format.width > 16) copy.contractible = false;
+  for (std::size_t i = 0; i < op.fused.size(); ++i)
+    copy.fused[i] = under(fused_op(op, i), flags, false).meaning;
   if (!flags.fmad) copy.selection.optional_modifiers.emplace_back(".rn");
   if (flags.ftz && copy.flushing != Flushing::never && has_type(op, is_f32)) {
     copy.selection.optional_modifiers.emplace_back(".ftz");

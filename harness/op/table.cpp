@@ -56,8 +56,8 @@ Draft&& Draft::header(std::string_view name) {
   return std::move(*this);
 }
 
-Draft&& Draft::traced(Meaning meaning) {
-  op_.traced = std::move(meaning);
+Draft&& Draft::buggy_semantics(Meaning meaning) {
+  op_.buggy_semantics = std::move(meaning);
   return std::move(*this);
 }
 
@@ -166,6 +166,7 @@ void Table::add(Op op, Path path, const Form& form) {
   if (path != Path::ir && op.first_release.empty() && op.targets.first >= sm(100)) op.first_release = "12.8";
   if (op.name.empty()) op.name = op.id;
   if (op.code.empty()) op.code = default_code(op, form);
+  op.takes_addresses = path == Path::ir && (contains(op.code, "&0") || contains(op.code, "&out"));
   catalog_.add(std::move(op));
 }
 

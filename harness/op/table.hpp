@@ -20,7 +20,7 @@ class Draft {
   Draft&& shape(Shape shape);
   Draft&& code(std::string statements);
   Draft&& header(std::string_view name);
-  Draft&& traced(Meaning meaning);
+  Draft&& buggy_semantics(Meaning meaning);
   Draft&& immediate(int operand);
   Draft&& contractible(bool may_fuse = true);
   /// For code on the asm path that is C++ around `inline_ptx`. It needs these declarations, on either path.

@@ -1,7 +1,8 @@
 // A comparison for a terminal, and as JSON.
+#include "harness/report/comparison_output.hpp"
+
 #include <fmt/format.h>
 
-#include "harness/report/comparison.hpp"
 #include "harness/report/text.hpp"
 #include "harness/support/json.hpp"
 #include "harness/support/text.hpp"

@@ -2,8 +2,9 @@
 #include <fmt/format.h>
 
 #include "harness/report/pages.hpp"
-#include "harness/report/reproducer.hpp"
 #include "harness/report/text.hpp"
+#include "harness/repro/reproducer.hpp"
+#include "harness/result/conclusion.hpp"
 #include "harness/support/json.hpp"
 #include "harness/support/text.hpp"
 
@@ -17,9 +18,10 @@ constexpr std::string_view page =
 constexpr std::size_t reproducer_limit = 200;
 
 /// Null where a stored report names an op that is gone.
-Json reproducer_json(const Result& result, const Finding& finding, const Catalog& catalog) {
+Json reproducer_json(const Report& report, const Result& result, const Finding& finding,
+                     const Catalog& catalog) {
   try {
-    const std::optional<Reproducer> made = reproducer_for(result, finding, catalog);
+    const std::optional<Reproducer> made = reproducer_for(report, result, finding, catalog);
     if (!made) return nullptr;
     std::string text;
     for (const auto& [name, contents] : made->files) text += fmt::format("==> {} <==\n{}\n", name, contents);
@@ -44,7 +46,7 @@ Json findings_json(const Report& report, const Summary& summary, const Catalog& 
                             {"summary", has_summary ? report.known_issues.at(finding.known) : ""},
                             {"results", is_new ? 1 : summary.known.at(finding.known)},
                             {"reproducer", !is_new || findings.size() < reproducer_limit
-                                               ? reproducer_json(report.results[r], finding, catalog)
+                                               ? reproducer_json(report, report.results[r], finding, catalog)
                                                : Json()}});
         if (is_new) break;
       }

@@ -2,6 +2,7 @@
 
 #include "harness/report/pages.hpp"
 #include "harness/report/text.hpp"
+#include "harness/result/conclusion.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -46,9 +47,10 @@ std::string to_junit(const Report& report, bool strict) {
   const std::string problem =
       report.complete ? why_no_verdict(report, summarize(report.results)) : "the run was cut short";
   if (!problem.empty()) {
-    add(suites["run"],
-        {.op = "complete", .program = "complete", .family = "run", .verdict = Verdict::fail, .note = problem},
-        report.environment, strict);
+    Result missing{{.op = "complete", .program = "complete", .family = "run"}};
+    missing.verdict = Verdict::fail;
+    missing.note = problem;
+    add(suites["run"], missing, report.environment, strict);
   }
   Suite all;
   for (const auto& [family, suite] : suites) {

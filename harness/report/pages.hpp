@@ -1,7 +1,7 @@
 // Reports for CI systems and for browsers.
 #pragma once
 
-#include "harness/report/report.hpp"
+#include "harness/result/result.hpp"
 
 namespace intrincheck {
 

@@ -7,7 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/report/findings.hpp"
+#include "harness/result/conclusion.hpp"
+#include "harness/result/findings.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -28,7 +29,7 @@ std::string tally_text(const Result& result) {
   if (counts.unjudged > 0) parts.push_back(with_commas(counts.unjudged) + " unjudged");
   if (counts.drifted > 0) parts.push_back(with_commas(counts.drifted) + " drifted");
   if (counts.known > 0) parts.push_back(with_commas(counts.known) + " wrong as known");
-  if (!result.lowering.empty() && !is_failure(result.verdict)) parts.push_back(result.lowering);
+  if (!result.code.lowering.empty() && !is_failure(result.verdict)) parts.push_back(result.code.lowering);
   if (!result.note.empty()) parts.push_back(result.note);
   return fmt::to_string(fmt::join(parts, ", "));
 }
@@ -37,7 +38,7 @@ std::string case_text(const Finding& finding, std::string_view want) {
   if (!finding.message.empty() && finding.actual.bits.empty()) return "  " + finding.message + "\n";
   std::string text;
   for (std::size_t i = 0; i < finding.operands.size(); ++i) {
-    text += fmt::format("{}{} {}", i == 0 ? "  " : "   ", static_cast<char>('a' + i),
+    text += fmt::format("{}{} {}", i == 0 ? "  " : "   ", name_of_operand(finding, i),
                         text_of(finding.operands[i]));
   }
   text += fmt::format("{}  {} {}   got {}\n", text.empty() ? "" : "\n", want, text_of(finding.expected),
@@ -93,7 +94,7 @@ std::string results_text(const Report& report) {
         text += result_text(result, report.environment) +
                 (reaches.contains(&result) ? reach_text(reaches.at(&result)) : "") + "\n";
     } else if (report.results.size() <= listing_limit ||
-               (report.environment.command == "hunt" && result.chains > 0)) {
+               (report.environment.command == "hunt" && result.chains.count > 0)) {
       text += result_text(result, report.environment);
     } else if (result.is_output_unjudged) {
       if (++unjudged <= listing_limit) text += result_text(result, report.environment);
@@ -135,8 +136,8 @@ std::string confirmation_text(const Report& report) {
   for (const Result& result : report.results) {
     if (result.execution != Execution::sass || result.counts.checked == 0) continue;
     ++evaluated;
-    confirmed += result.unconfirmed_forms.empty() ? 1 : 0;
-    forms.insert(result.unconfirmed_forms.begin(), result.unconfirmed_forms.end());
+    confirmed += result.code.unconfirmed_forms.empty() ? 1 : 0;
+    forms.insert(result.code.unconfirmed_forms.begin(), result.code.unconfirmed_forms.end());
   }
   if (evaluated == 0) return "";
   const std::string text = fmt::format(
@@ -167,7 +168,6 @@ std::string label_of(const Result& result) {
 }
 
 std::string again(const Result& result, const Environment& environment) {
-  if (contains(result.program, crowd_separator)) return "intrincheck repro on this run's JSON report";
   std::string command =
       fmt::format("intrincheck {} {} --path {}", environment.command == "compile" ? "compile" : "run",
                   shell_quoted(result.program), name_of(result.path));
@@ -233,8 +233,9 @@ std::string result_text(const Result& result, const Environment& environment) {
     text += case_text(finding, "want");
     stage = std::max(stage, finding.stage);
     if (!finding.evidence.empty()) evidence = ": " + finding.evidence;
-    if (result.chains > 0)
-      text += fmt::format("  reduced from {}{}\n", counted(result.chains, "chain"), variants_text(finding));
+    if (result.chains.count > 0)
+      text +=
+          fmt::format("  reduced from {}{}\n", counted(result.chains.count, "chain"), variants_text(finding));
     has_case = has_case || !finding.actual.bits.empty();
   }
   if (!is_failure(result.verdict)) return text;
@@ -243,9 +244,9 @@ std::string result_text(const Result& result, const Environment& environment) {
   const auto listed =
       std::ranges::find_if(result.findings, [](const Finding& each) { return !each.sass.empty(); });
   if (listed != result.findings.end()) text += sass_text(*listed, "  ", sass_limit);
-  if (!result.unconfirmed_forms.empty())
+  if (!result.code.unconfirmed_forms.empty())
     text += fmt::format("  not confirmed on hardware: {}\n",
-                        printable(fmt::to_string(fmt::join(result.unconfirmed_forms, " "))));
+                        printable(fmt::to_string(fmt::join(result.code.unconfirmed_forms, " "))));
   return text +
          fmt::format("  stage: {}{}\n  again: {}\n", name_of(stage), evidence, again(result, environment));
 }

@@ -1,7 +1,8 @@
 // Reports for a terminal.
 #pragma once
 
-#include "harness/report/report.hpp"
+#include "harness/result/conclusion.hpp"
+#include "harness/result/result.hpp"
 
 namespace intrincheck {
 

@@ -1,313 +1,235 @@
 #include "harness/search/screen.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "harness/emit/cuda_statements.hpp"
-#include "harness/emit/source.hpp"
-#include "harness/search/chain_inputs.hpp"
-#include "harness/search/fewest.hpp"
-#include "harness/search/reduce.hpp"
+#include "harness/emit/cuda_printer.hpp"
+#include "harness/fuzz/chain_inputs.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/toolchain/flags.hpp"
-#include "harness/toolchain/options.hpp"
 
 namespace intrincheck {
 namespace {
 
-Columns inputs_for(const Candidate& candidate) {
-  const bool is_launched_singly = candidate.program.surroundings().feed == Feed::parameters;
-  return chain_inputs(candidate.program, is_launched_singly ? pack_cases / 2 : pack_cases, candidate.hint);
+constexpr std::size_t pack_size = 16;
+
+/// In programs.
+std::size_t module_size(Path path, bool is_packed) {
+  return is_packed ? 64 * pack_size : (path == Path::ir ? 64 : 128);
 }
 
-Rows rows_for(const Columns& inputs) { return inputs.empty() ? Rows{.count = pack_cases} : rows_of(inputs); }
+Columns inputs_for(const Candidate& candidate) {
+  return chain_inputs(candidate.kernel, candidate.kernel.has_parameters() ? packed_cases / 2 : packed_cases,
+                      candidate.hint);
+}
+
+Rows rows_for(const Columns& inputs) {
+  return inputs.empty() ? Rows{.count = packed_cases} : rows_of(inputs);
+}
 
 /// C and LLVM may do anything with a kernel whose every case is undefined.
 bool specifies_nothing(const Candidate& candidate, const FloatFlags& flags) {
-  const Program program = candidate.program.under(flags);
-  const Formula specified({!Expectation(program, program.input_terms()).is_unspecified(), 1});
+  const Kernel kernel = candidate.kernel.under(flags);
+  const Formula specified({!Expectation(kernel, kernel.input_terms()).is_unspecified(), 1});
   return specified.sum_products(rows_for(inputs_for(candidate)), fastest_engine()).front() == 0;
-}
-
-Trial judged(const Program& program, const Columns& inputs, const Columns& results) {
-  Tally tally = Judge(program, {}, false).judge(rows_for(inputs), rows_of(results), fastest_engine());
-  if (!tally.wrong.empty()) return {Trial::State::wrong, tally.counts, std::move(tally.wrong.front().inputs)};
-  return {tally.counts.checked > 0 ? Trial::State::right : Trial::State::unjudged, tally.counts};
-}
-
-std::vector<const Program*> programs_of(const auto& entries) {
-  std::vector<const Program*> programs;
-  programs.reserve(entries.size());
-  for (const auto& entry : entries) programs.push_back(&entry.candidate->program);
-  return programs;
-}
-
-struct Ran {
-  Columns inputs;
-  Columns results;
-};
-
-/// Launches a kernel that holds these programs.
-std::vector<Ran> run_pack(Module& module, std::size_t position, std::span<const Candidate* const> members) {
-  Launch launch{.position = position, .cases = pack_cases};
-  std::vector<Ran> cases;
-  for (const Candidate* member : members) {
-    for (const Column& column : cases.emplace_back(Ran{inputs_for(*member)}).inputs)
-      launch.inputs.insert(launch.inputs.end(), column.begin(), column.end());
-    launch.outputs += member->program.results().size();
-  }
-  const Column outputs = module.launch(launch);
-  std::size_t column = 0;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    cases[i].results = results_in(outputs, members[i]->program, pack_cases, column);
-    column += members[i]->program.results().size();
-  }
-  return cases;
-}
-
-template <class T>
-std::span<const T> part_of(std::span<const T> all, std::size_t first, std::size_t most) {
-  return all.subspan(first, std::min(most, all.size() - first));
-}
-
-std::function<void()> in_turn(std::vector<std::function<void()>> actions) {
-  return [actions = std::move(actions)] {
-    for (const auto& action : actions) action();
-  };
-}
-
-bool any_in_state(const auto& entries, Trial::State state) {
-  return std::ranges::any_of(entries, [&](const auto& entry) { return entry.trial->state == state; });
-}
-
-/// Returns the kernel's fault, if it had one.
-std::string on_device(const auto& entries, const std::function<void()>& action) {
-  try {
-    action();
-    return "";
-  } catch (const KernelFault& fault) {
-    for (const auto& entry : entries) entry.trial->state = Trial::State::faulted;
-    return fault.what();
-  } catch (const CannotRun& reason) {
-    for (const auto& entry : entries)
-      *entry.trial = {.state = Trial::State::not_run, .obstacle = reason.what()};
-    return "";
-  }
 }
 
 }  // namespace
 
-std::vector<Program> programs_in(std::span<const Candidate> candidates) {
-  std::vector<Program> programs;
-  programs.reserve(candidates.size());
-  for (const Candidate& each : candidates) programs.push_back(each.program);
-  return programs;
-}
+/// One candidate as it is, or several in a kernel of the screen's own.
+class Screen::CandidateTest final : public Test {
+ public:
+  struct Member {
+    const Candidate* candidate;
+    Trial* trial;
+  };
+
+  CandidateTest(Member member, const FloatFlags& flags)
+      : members_{member}, kernel_(member.candidate->kernel.under(flags)) {}
+  explicit CandidateTest(std::span<const Member> members)
+      : members_(members.begin(), members.end()), kernel_(packed(members)), is_pack_(true) {}
+
+  const Kernel& kernel() const override { return kernel_; }
+  const std::vector<Member>& members() const { return members_; }
+  /// Whether it is a pack that gave no results, and then how it failed, if it did.
+  bool needs_retry() const { return needs_retry_; }
+  const std::optional<Problem>& problem() const { return problem_; }
+
+  std::optional<TestCases> cases() override {
+    for (const Member& member : members_)
+      std::ranges::move(inputs_for(*member.candidate), std::back_inserter(inputs_));
+    return TestCases{.inputs = rows_for(inputs_), .by_program = kernel_.is_packed()};
+  }
+
+  void take(const Observation& observation, const LoadedKernel& /*loaded*/) override {
+    Trial& first = *members_.front().trial;
+    if (const Judged* const judged = judged_in(observation)) {
+      first.unconfirmed_forms = judged->unconfirmed_forms;
+      for (std::size_t m = 0; m < members_.size(); ++m)
+        take_tally(members_[m], judged->tallies, is_pack_ ? m : members_[m].candidate->focus.value_or(0));
+    } else if (is_pack_) {
+      needs_retry_ = true;
+      problem_ = problem_in(observation);
+    } else if (const std::optional<Problem> problem = problem_in(observation)) {
+      first.failure = {*members_.front().candidate, *problem};
+    } else {
+      first.obstacle = std::get<NotRun>(observation).reason;
+    }
+    inputs_ = {};
+  }
+
+ private:
+  static Kernel packed(std::span<const Member> members) {
+    std::vector<const Kernel*> kernels;
+    for (const Member& member : members) kernels.push_back(&member.candidate->kernel);
+    return Kernel::packed(kernels);
+  }
+
+  void take_tally(const Member& member, const std::vector<Tally>& tallies, std::size_t program) const {
+    const Tally& tally = tallies[program];
+    member.trial->counts = tally.counts;
+    if (tally.wrong.empty()) return;
+    Candidate whole{is_pack_ ? kernel_ : member.candidate->kernel,
+                    {},
+                    kernel_.is_packed() ? std::optional(program) : std::nullopt};
+    for (const Column& column : inputs_) whole.hint.push_back(column[tally.wrong.front().index]);
+    member.trial->failure = is_pack_ ? Failure{{member.candidate->kernel, tally.wrong.front().inputs},
+                                               {},
+                                               std::make_shared<const Candidate>(std::move(whole))}
+                                     : Failure{std::move(whole)};
+  }
+
+  std::vector<Member> members_;
+  Kernel kernel_;
+  bool is_pack_ = false;
+  Columns inputs_;
+  bool needs_retry_ = false;
+  std::optional<Problem> problem_;
+};
 
 Screen::Screen(Device& device, const Toolchain& toolchain, Target target, BuildSettings settings)
     : device_(device),
       toolchain_(toolchain),
       target_(target),
       flags_(float_flags_of(toolchain)),
-      settings_(std::move(settings)) {
-  if (!device.info().can.runs_machine_code || !toolchain.compiles(Path::inline_asm)) return;
-  Toolchain assembler{{toolchain.stages.back()}};
-  Tool& last = assembler.stages.front();
-  if (last.kind == ToolKind::driver_jit)
-    last.version = Version::parse(device.info().cuda).value_or(Version{});
-  if (last.kind == ToolKind::nvrtc) {
-    // The ptxas of the very same build is NVRTC's own assembler, and is faster without the front end.
-    const std::optional<Tool> ptxas =
-        last.flags.empty() ? ptxas_for(toolchain, settings_.cache) : std::nullopt;
-    assembler = ptxas && ptxas->version.numbers == last.version.numbers ? Toolchain{{*ptxas}} : toolchain;
-  }
-  packer_ = std::make_unique<Packer>(std::move(assembler), target, settings_);
+      settings_(std::move(settings)) {}
+
+bool Screen::packs(const Kernel& kernel) const {
+  return device_.info().can.runs_machine_code && kernel.path() == Path::inline_asm && !kernel.is_packed() &&
+         kernel.can_pack();
 }
 
-bool Screen::packs(const Program& program) const {
-  return packer_ && program.path() == Path::inline_asm && program.surroundings().are_plain();
+std::size_t Screen::batch_size(const Kernel& kernel) const {
+  return module_size(kernel.path(), packs(kernel));
 }
 
-std::size_t Screen::batch_size(const Program& program) const {
-  return packs(program) ? 64 * pack_size : (program.path() == Path::ir ? 64 : 128);
-}
-
-std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates, bool is_one_batch) const {
-  std::vector<Trial> trials(candidates.size());
+void Screen::run(std::deque<CandidateTest>& tests, std::size_t candidate_count, bool is_one_batch,
+                 Patience patience) {
   // Those that need the slow headers go first.
-  std::map<std::tuple<bool, bool, Target>, std::vector<Entry>, std::greater<>> groups;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const Program* const program = &candidates[i].program;
-    const bool has_headers = program->path() == Path::builtin && !cuda_includes({&program, 1}).empty();
-    groups[{has_headers, !packs(*program), program->targets().compiled_for(target_)}].push_back(
-        {&candidates[i], &trials[i]});
+  std::map<std::tuple<bool, bool, Target>, std::vector<Test*>, std::greater<>> groups;
+  for (CandidateTest& test : tests) {
+    const Kernel* const kernel = &test.kernel();
+    const bool has_headers = kernel->path() == Path::builtin && !cuda_includes({&kernel, 1}).empty();
+    groups[{has_headers, !kernel->is_ptx(), kernel->targets().compiled_for(target_)}].push_back(&test);
   }
-  std::vector<std::span<const Entry>> modules;
+  std::vector<TestBatch> batches;
   for (const auto& [key, group] : groups) {
-    const std::size_t most = batch_size(group.front().candidate->program);
+    const bool is_ptx = group.front()->kernel().is_ptx();
+    const std::size_t most = module_size(group.front()->kernel().path(), is_ptx);
     const std::size_t share =
-        is_one_batch ? most : std::clamp(candidates.size() / thread_count(), most / 8, most);
-    // Which programs share a kernel must not depend on the number of cores.
-    const std::size_t size = packs(group.front().candidate->program) ? share / pack_size * pack_size : share;
-    for (std::size_t first = 0; first < group.size(); first += size)
-      modules.push_back(part_of<Entry>(group, first, size));
+        is_one_batch ? most : std::clamp(candidate_count / thread_count(), most / 8, most);
+    const std::size_t size = is_ptx ? share / pack_size : share;
+    for (std::size_t first = 0; first < group.size(); first += size) {
+      const auto part = std::span(group).subspan(first, std::min(size, group.size() - first));
+      batches.push_back(
+          {{&toolchain_, std::get<Target>(key), false, is_ptx ? patience : Patience::time_limit},
+           {part.begin(), part.end()}});
+    }
   }
-  load_and_use(device_, modules.size(), [&](std::size_t m) {
-    return packs(modules[m].front().candidate->program) ? load_packed(modules[m])
-                                                        : load_alone({modules[m].begin(), modules[m].end()});
-  });
+  Executor(device_, settings_).run(batches);
+}
+
+std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates, bool is_one_batch) {
+  std::vector<Trial> trials(candidates.size());
+  std::vector<char> is_undefined(candidates.size());
+  if (!candidates.empty() && candidates.front().kernel.path() != Path::inline_asm)
+    parallel_for(candidates.size(),
+                 [&](std::size_t c) { is_undefined[c] = specifies_nothing(candidates[c], flags_) ? 1 : 0; });
+  std::deque<CandidateTest> tests;
+  std::map<Target, std::vector<CandidateTest::Member>> to_pack;
+  for (std::size_t c = 0; c < candidates.size(); ++c) {
+    const CandidateTest::Member member{&candidates[c], &trials[c]};
+    if (packs(candidates[c].kernel))
+      to_pack[candidates[c].kernel.targets().compiled_for(target_)].push_back(member);
+    else if (is_undefined[c] == 0)
+      tests.emplace_back(member, flags_);
+  }
+  for (const auto& [target, members] : to_pack) {
+    for (std::size_t first = 0; first < members.size(); first += pack_size)
+      tests.emplace_back(std::span(members).subspan(first, std::min(pack_size, members.size() - first)));
+  }
+  run(tests, candidates.size(), is_one_batch, assembler_hangs_ ? Patience::least : Patience::brief);
+
+  std::deque<CandidateTest> alone;
+  for (const CandidateTest& pack : tests) {
+    for (std::size_t m = 0; pack.needs_retry() && m < pack.members().size(); ++m)
+      alone.emplace_back(pack.members()[m], flags_);
+  }
+  run(alone, alone.size(), is_one_batch, Patience::time_limit);
+  for (const CandidateTest& pack : tests) {
+    const auto explains_it = [&](const CandidateTest::Member& member) {
+      const std::optional<Failure>& own = member.trial->failure;
+      return own && own->problem.symptom != Symptom::wrong_result &&
+             is_compile_error(own->problem.symptom) == is_compile_error(pack.problem()->symptom);
+    };
+    if (pack.problem() && std::ranges::none_of(pack.members(), explains_it))
+      note_failed_pack({{pack.kernel()}, *pack.problem()});
+  }
   return trials;
 }
 
-std::vector<Crowd> Screen::take_crowds(const Vocabulary& vocabulary) const {
-  return packer_ && vocabulary.ops().front()->path == Path::inline_asm ? packer_->take_crowds(vocabulary)
-                                                                       : std::vector<Crowd>{};
-}
-
-std::function<void()> Screen::load_alone(std::vector<Entry> entries) const {
-  std::erase_if(entries, [this](const Entry& entry) {
-    return entry.candidate->program.path() != Path::inline_asm && specifies_nothing(*entry.candidate, flags_);
-  });
-  if (entries.empty()) return [] {};
-  const std::vector<const Program*> programs = programs_of(entries);
-  const Compiled compiled =
-      compile(programs, {&toolchain_, programs.front()->targets().compiled_for(target_)}, settings_);
-  for (const Rejection& rejection : compiled.rejections)
-    entries[rejection.member].trial->state = Trial::State::rejected;
-  std::vector<std::function<void()>> uses;
-  for (const Unit& unit : compiled.units) {
-    const std::shared_ptr<Module> module = load_for(device_, target_.arch, unit.ptx, unit.cubin);
-    for (std::size_t position = 0; position < unit.members.size(); ++position)
-      uses.emplace_back([this, module, position, entry = entries[unit.members[position]]] {
-        try_alone(*module, position, entry);
-      });
-  }
-  return in_turn(std::move(uses));
-}
-
-void Screen::try_alone(Module& module, std::size_t position, const Entry& entry) const {
-  on_device(std::span(&entry, 1), [&] {
-    const Program& program = entry.candidate->program;
-    const Columns inputs = inputs_for(*entry.candidate);
-    *entry.trial = judged(program.under(flags_), inputs, module.run(position, program, rows_for(inputs)));
-    entry.trial->unconfirmed_forms = module.unconfirmed_forms(position);
-  });
-}
-
-std::function<void()> Screen::load_packed(std::span<const Entry> entries) const {
-  const Build built = packer_->assemble(programs_of(entries));
-  std::vector<std::function<void()>> uses;
-  if (built.failed && entries.size() > pack_size) {
-    // Each level of a hang costs its whole time limit.
-    const std::size_t size =
-        entries.size() > 8 * pack_size && !Packer::hung(built) ? 8 * pack_size : pack_size;
-    uses.resize((entries.size() + size - 1) / size);
-    parallel_for(uses.size(),
-                 [&](std::size_t part) { uses[part] = load_packed(part_of(entries, part * size, size)); });
-    return in_turn(std::move(uses));
-  }
-  const std::shared_ptr<Module> module =
-      built.failed ? nullptr : load_for(device_, target_.arch, built.ptx, built.cubin);
-  const std::vector<std::string> symptoms =
-      Packer::symptoms_of(built, (entries.size() + pack_size - 1) / pack_size);
-  for (std::size_t kernel = 0; kernel < symptoms.size(); ++kernel) {
-    const std::span<const Entry> members = part_of(entries, kernel * pack_size, pack_size);
-    if (symptoms[kernel].empty()) {
-      uses.emplace_back([this, module, kernel, members] {
-        const std::string fault = on_device(members, [&] { try_pack(*module, kernel, members); });
-        if (!fault.empty() && members.size() > 1) share_blame(members, fault);
-      });
-      continue;
-    }
-    uses.push_back(load_alone({members.begin(), members.end()}));
-    if (!any_in_state(members, Trial::State::rejected)) packer_->note(programs_of(members), symptoms[kernel]);
-  }
-  return in_turn(std::move(uses));
-}
-
-void Screen::share_blame(std::span<const Entry> members, const std::string& fault) const {
-  std::vector<std::function<void()>> uses;
-  for (const Entry& member : members) {
-    *member.trial = {};
-    uses.push_back(load_packed({&member, 1}));
-  }
-  in_turn(std::move(uses))();
-  if (any_in_state(members, Trial::State::faulted)) return;
-  Crowd crowd{.symptom = fault};
-  for (const Program* program : programs_of(members)) crowd.members.push_back(*program);
-  packer_->keep(crowd);
-}
-
-void Screen::try_pack(Module& module, std::size_t position, std::span<const Entry> entries) {
-  std::vector<const Candidate*> members;
-  for (const Entry& entry : entries) members.push_back(entry.candidate);
-  const std::vector<Ran> cases = run_pack(module, position, members);
-  std::shared_ptr<std::vector<Candidate>> company;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    Trial& trial = *entries[i].trial = judged(members[i]->program, cases[i].inputs, cases[i].results);
-    if (!trial.failed()) continue;
-    if (!company) {
-      company = std::make_shared<std::vector<Candidate>>();
-      for (const Candidate* member : members) company->push_back({member->program, member->hint});
-    }
-    trial.company = company;
-  }
-  entries.front().trial->unconfirmed_forms = module.unconfirmed_forms(position);
-}
-
-std::optional<Witness> Screen::wrong_among(std::span<const Candidate> members, std::size_t one,
-                                           bool optimises) const {
-  if (one >= members.size()) return std::nullopt;
-  std::vector<const Candidate*> candidates;
-  std::vector<const Program*> programs;
-  for (const Candidate& member : members) {
-    candidates.push_back(&member);
-    programs.push_back(&member.program);
-  }
-  const Build built = packer_->assemble(programs, optimises);
-  if (!Packer::symptoms_of(built, 1).front().empty()) return std::nullopt;
-  const std::vector<Ran> cases =
-      run_pack(*load_for(device_, target_.arch, built.ptx, built.cubin), 0, candidates);
-  const Ran& own = cases[one];
-  const Tally tally = Judge(members[one].program, {}, false)
-                          .judge(rows_for(own.inputs), rows_of(own.results), Engine::multiprecision);
-  if (tally.wrong.empty()) return std::nullopt;
-  Witness all{.index = tally.wrong.front().index};
-  for (const Ran& each : cases) {
-    for (const Column& column : each.inputs) all.inputs.push_back(column.at(all.index));
-    for (const Column& column : each.results) all.actual.push_back(column.at(all.index));
-  }
-  return all;
-}
-
-std::optional<Crowd> Screen::isolate(const Candidate& failed) const {
-  const auto place_in = [&](std::span<const Candidate> members) -> std::size_t {
-    return std::ranges::find(members, failed.program.text(),
-                             [](const Candidate& each) { return each.program.text(); }) -
-           members.begin();
+Tester Screen::tester() {
+  return [this](std::span<const Candidate> candidates) {
+    std::vector<std::optional<Failure>> failures;
+    for (Trial& trial : try_all(candidates)) failures.push_back(std::move(trial.failure));
+    return failures;
   };
-  const auto goes_wrong = [&](std::span<const Candidate> members) {
-    return wrong_among(members, place_in(members), true);
-  };
-  try {
-    if (!failed.company || !goes_wrong(*failed.company)) return std::nullopt;
-    std::vector<Candidate> needed = fewest(*failed.company, goes_wrong);
-    const std::size_t place = place_in(needed);
-    std::vector<const Op*> ops;
-    for (const Candidate& member : needed) std::ranges::copy(member.program.ops(), std::back_inserter(ops));
-    simplify_each(needed, Vocabulary(ops), [&](std::span<const Candidate> tried) {
-      return wrong_among(tried, place, true).has_value();
-    });
-    Crowd crowd{.members = programs_in(needed),
-                .symptom = "a wrong result from " + needed[place].program.text(),
-                .witness = wrong_among(needed, place, true),
-                .is_right_unoptimised = !wrong_among(needed, place, false)};
-    return crowd.witness ? std::optional(std::move(crowd)) : std::nullopt;
-  } catch (const KernelFault&) {
-    return std::nullopt;
-  } catch (const CannotRun&) {
-    return std::nullopt;
+}
+
+std::optional<Failure> Screen::try_patiently(const Candidate& candidate) {
+  Trial trial;
+  std::deque<CandidateTest> tests;
+  tests.emplace_back(CandidateTest::Member{&candidate, &trial}, flags_);
+  run(tests, 1, true, Patience::brief);
+  return trial.failure;
+}
+
+void Screen::note_failed_pack(Failure failure) {
+  const std::string message = failure.problem.message;
+  std::unique_lock lock(mutex_);
+  if (failure.problem.symptom == Symptom::compiler_hang && !failed_packs_.contains(message)) {
+    // A stalled machine is no hang.
+    lock.unlock();
+    if (!try_patiently(failure.candidate)) return;
+    assembler_hangs_ = true;
+    lock.lock();
   }
+  if (const auto found = failed_packs_.find(message); found != failed_packs_.end())
+    ++found->second.count;
+  else
+    failed_packs_.emplace(message, std::move(failure));
+}
+
+std::vector<Failure> Screen::take_failed_packs(const OpSampler& sampler) {
+  std::vector<Failure> packs;
+  for (auto& [message, failure] : std::exchange(failed_packs_, {})) packs.push_back(std::move(failure));
+  parallel_for(packs.size(), [&](std::size_t p) {
+    const Symptom symptom = packs[p].problem.symptom;
+    // Each fault costs a process, and is logged against the GPU.
+    if (symptom == Symptom::fault || symptom == Symptom::kernel_hang) return;
+    Failure reduced = std::move(reduce({packs[p]}, tester(), sampler).front());
+    if (symptom != Symptom::compiler_hang || try_patiently(reduced.candidate)) packs[p] = std::move(reduced);
+  });
+  return packs;
 }
 
 }  // namespace intrincheck

@@ -1,83 +1,55 @@
-// Tries many programs quickly, and says only which of them go wrong.
+// Tries many kernels quickly, and says only which of them go wrong. Inline PTX goes 16 programs to a kernel.
 #pragma once
 
-#include "harness/device/device.hpp"
-#include "harness/judge/judge.hpp"
-#include "harness/search/packer.hpp"
-#include "harness/toolchain/compiler.hpp"
+#include <atomic>
+#include <mutex>
+
+#include "harness/execute/executor.hpp"
+#include "harness/triage/reduce.hpp"
 
 namespace intrincheck {
 
-struct Candidate;
-/// The programs of one kernel.
-using Company = std::shared_ptr<const std::vector<Candidate>>;
-
-struct Candidate {
-  Program program;
-  /// Inputs that are likely to go wrong, or nothing.
-  std::vector<Bits> hint;
-  /// The kernel in which it went wrong, if it shared one.
-  Company company;
-};
-
-std::vector<Program> programs_in(std::span<const Candidate> candidates);
-
 struct Trial {
-  enum class State : std::uint8_t { unjudged, not_run, right, wrong, rejected, faulted };
-
-  State state = State::unjudged;
+  std::optional<Failure> failure;
   Counts counts;
-  /// The inputs of a wrong case.
-  std::vector<Bits> witness;
-  Company company;
-  /// Why the device could not run it.
+  /// Why the device could not run it, if it could not.
   std::string obstacle;
   /// Of its kernel, if it is the first there.
   std::set<std::string> unconfirmed_forms;
-
-  bool failed() const { return state > State::right; }
 };
 
+/// Any thread may call it.
 class Screen {
  public:
   Screen(Device& device, const Toolchain& toolchain, Target target, BuildSettings settings);
 
-  /// Whether the program can share a kernel with others.
-  bool packs(const Program& program) const;
-  /// How many programs like this one make a module of a good size.
-  std::size_t batch_size(const Program& program) const;
-
+  /// How many kernels like this one make a module of a good size.
+  std::size_t batch_size(const Kernel& kernel) const;
   /// A trial for each, on all cores. One batch stays whole, since its caller is one of many threads.
-  std::vector<Trial> try_all(std::span<const Candidate> candidates, bool is_one_batch = false) const;
-  std::vector<Crowd> take_crowds(const Vocabulary& vocabulary) const;
-  /// The least of its company that a program goes wrong in, each reduced. Nothing if it no longer does.
-  std::optional<Crowd> isolate(const Candidate& failed) const;
+  std::vector<Trial> try_all(std::span<const Candidate> candidates, bool is_one_batch = false);
+  Tester tester();
+
+  /// The packed kernels that did not compile or run although each of their programs does alone: one for each
+  /// message, reduced where that is quick.
+  std::vector<Failure> take_failed_packs(const OpSampler& sampler);
 
  private:
-  struct Entry {
-    const Candidate* candidate;
-    Trial* trial;
-  };
+  class CandidateTest;
 
-  /// Each compiles and loads, and returns what launches and judges.
-  std::function<void()> load_alone(std::vector<Entry> entries) const;
-  std::function<void()> load_packed(std::span<const Entry> entries) const;
-  /// Finds which programs of a kernel made it fault.
-  void share_blame(std::span<const Entry> members, const std::string& fault) const;
-  /// A case in which one member is wrong, for all of them.
-  std::optional<Witness> wrong_among(std::span<const Candidate> members, std::size_t one,
-                                     bool optimises) const;
-
-  void try_alone(Module& module, std::size_t position, const Entry& entry) const;
-  static void try_pack(Module& module, std::size_t position, std::span<const Entry> entries);
+  bool packs(const Kernel& kernel) const;
+  void run(std::deque<CandidateTest>& tests, std::size_t candidate_count, bool is_one_batch,
+           Patience patience);
+  std::optional<Failure> try_patiently(const Candidate& candidate);
+  void note_failed_pack(Failure failure);
 
   Device& device_;
   const Toolchain& toolchain_;
   Target target_;
   FloatFlags flags_;
   BuildSettings settings_;
-  /// Null for a device that runs no machine code.
-  std::unique_ptr<Packer> packer_;
+  std::atomic<bool> assembler_hangs_ = false;
+  std::mutex mutex_;
+  std::map<std::string, Failure> failed_packs_;
 };
 
 }  // namespace intrincheck

@@ -1,43 +1,61 @@
 #include "harness/support/coprocess.hpp"
 
-#include <csignal>
+#include <array>
 
+#include <poll.h>
 #include <reproc++/reproc.hpp>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "harness/support/error.hpp"
 
 namespace intrincheck {
-namespace {
-
-std::size_t moved(std::pair<std::size_t, std::error_code> outcome) {
-  if (outcome.second) throw UserError("a helper process has ended: " + outcome.second.message());
-  return outcome.first;
-}
-
-}  // namespace
 
 struct Coprocess::Process : reproc::process {};
 
-Coprocess::Coprocess(const Command& command) : process_(std::make_unique<Process>()) {
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  reproc::options options;
-  options.stop = {{reproc::stop::kill, reproc::infinite}, {}, {}};
-  if (const std::error_code error = process_->start(command, options))
-    throw UserError("cannot run " + command.front() + ": " + error.message());
+Coprocess::Coprocess(const Command& command, int output_file) : process_(std::make_unique<Process>()) {
+  std::array<int, 2> ends{};
+  std::error_code error;
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    error = {errno, std::generic_category()};
+  } else {
+    reproc::options options;
+    options.redirect.in.handle = ends[1];
+    options.redirect.out.handle = output_file;
+    // A process that a broken driver holds cannot be killed.
+    options.stop = {{reproc::stop::kill, std::chrono::seconds(30)}, {}, {}};
+    error = process_->start(command, options);
+    close(ends[1]);
+    if (error) close(ends[0]);
+  }
+  if (error) throw UserError("cannot run " + command.front() + ": " + error.message());
+  socket_ = ends[0];
 }
 
-Coprocess::~Coprocess() = default;
+Coprocess::~Coprocess() { close(socket_); }
 
-void Coprocess::send(std::span<const std::byte> bytes) {
-  while (!bytes.empty())
-    bytes = bytes.subspan(
-        moved(process_->write(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size())));
+void Coprocess::send(std::span<const std::byte> message) const {
+  while (::send(socket_, message.data(), message.size(), MSG_NOSIGNAL) < 0 && errno == EINTR) {
+  }
 }
 
-void Coprocess::receive(std::span<std::byte> bytes) {
-  while (!bytes.empty())
-    bytes = bytes.subspan(moved(
-        process_->read(reproc::stream::out, reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size())));
+Coprocess::Receipt Coprocess::receive(std::span<std::byte> message, std::chrono::milliseconds limit) const {
+  pollfd wanted{socket_, POLLIN, 0};
+  for (;;) {
+    const int ready = poll(&wanted, 1, static_cast<int>(limit.count()));
+    if (ready == 0) return Receipt::timed_out;
+    const ssize_t size = ready < 0 ? -1 : recv(socket_, message.data(), message.size(), 0);
+    if (size == std::ssize(message)) return Receipt::received;
+    // A program that ends with messages unread resets the socket, but its last answer is still to be had.
+    if (size >= 0 || (errno != EINTR && errno != ECONNRESET)) return Receipt::ended;
+  }
+}
+
+Finished Coprocess::stop(std::chrono::milliseconds grace) {
+  const auto [status, error] = process_->wait(std::chrono::duration_cast<reproc::milliseconds>(grace));
+  if (!error) return {.status = status};
+  process_->stop({{reproc::stop::kill, std::chrono::seconds(30)}, {}, {}});
+  return {.timed_out = true};
 }
 
 }  // namespace intrincheck

@@ -59,13 +59,6 @@ Finished run_process(const Command& command, std::chrono::milliseconds limit, co
   return finished;
 }
 
-void replace_process(Command words, const char* variable, const std::string& value) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  if (setenv(variable, value.c_str(), 1) == 0) execv("/proc/self/exe", pointers.data());
-}
-
 std::optional<fs::path> find_program(const std::string& name, const std::vector<fs::path>& also) {
   std::vector<fs::path> folders{"."};
   if (!contains(name, "/")) {

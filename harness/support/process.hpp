@@ -36,9 +36,6 @@ Variables process_environment();
 Finished run_process(const Command& command, std::chrono::milliseconds limit, const fs::path& directory = {},
                      const Variables& changes = {});
 
-/// Becomes this program again, with other words and one more environment variable. Returns only if it cannot.
-void replace_process(Command words, const char* variable, const std::string& value);
-
 /// The absolute path of a program given by a path, or by a name to look for in $PATH and then in `also`.
 std::optional<fs::path> find_program(const std::string& name, const std::vector<fs::path>& also = {});
 

@@ -18,7 +18,6 @@ namespace intrincheck {
 namespace {
 
 constexpr std::size_t output_limit = 1024 * mebibyte;
-constexpr std::string_view crashed = "was ended by signal";
 
 /// How one tool is run, in a folder of its own.
 struct Invocation {
@@ -114,8 +113,7 @@ std::optional<std::string_view> outside_cause(const Finished& finished) {
 }
 
 struct StageOutput {
-  bool succeeded = false;
-  std::string log;
+  std::optional<BuildError> error;
   std::string text;
   std::string cubin;
 };
@@ -128,7 +126,7 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
   const std::string key = fmt::format("{}\n{}\n{}\n{}", tool.stamp.key(), fmt::join(invocation.command, "\n"),
                                       invocation.stamp, hash_text(input));
   if (auto parts = cache.get(key); parts && parts->size() == 2)
-    return {true, "", std::move(parts->at(0)), std::move(parts->at(1))};
+    return {std::nullopt, std::move(parts->at(0)), std::move(parts->at(1))};
 
   const ScratchDirectory scratch;
   write_file(scratch / invocation.input, input);
@@ -147,19 +145,25 @@ StageOutput run_stage(const Tool& tool, Invocation invocation, const std::string
   const auto made = [&](std::string_view name) {
     return read_if_present(scratch / name, output_limit).value_or("");
   };
-  StageOutput output{finished.succeeded(), finished.output,
-                     tool.kind == ToolKind::ptxas ? "" : made(invocation.output), made("module.cubin")};
+  StageOutput output{std::nullopt, tool.kind == ToolKind::ptxas ? "" : made(invocation.output),
+                     made("module.cubin")};
+  using enum BuildError::Kind;
+  const std::string_view name = name_of(tool.kind);
   if (finished.timed_out) {
-    output.log =
-        fmt::format("error: {} did not finish in {} s\n", name_of(tool.kind), settings.time_limit.count());
+    output.error = {tool.kind, hung,
+                    fmt::format("error: {} did not finish in {} s\n", name, settings.time_limit.count())};
   } else if (const auto signal = finished.signal()) {
-    output.log += fmt::format("\nerror: {} {} {}\n", name_of(tool.kind), crashed, *signal);
-  } else if (output.succeeded && invocation.has_output &&
-             (tool.kind == ToolKind::ptxas ? output.cubin : output.text).empty()) {
+    output.error = {tool.kind, crashed,
+                    fmt::format("{}\nerror: {} was ended by signal {}\n", finished.output, name, *signal),
+                    *signal};
+  } else if (!finished.succeeded()) {
+    output.error = {tool.kind, rejected, finished.output};
+  } else if (invocation.has_output && (tool.kind == ToolKind::ptxas ? output.cubin : output.text).empty()) {
     // Without its cubin, the driver's JIT would be tested in its place.
-    output = {.log = fmt::format("error: {} wrote no output\n", name_of(tool.kind))};
+    output = {BuildError{tool.kind, rejected, fmt::format("error: {} wrote no output\n", name)}};
+  } else {
+    cache.put(key, {output.text, output.cubin});
   }
-  if (output.succeeded) cache.put(key, {output.text, output.cubin});
   return output;
 }
 
@@ -181,7 +185,8 @@ StageOutput link_libdevice(const Toolchain& toolchain, const std::string& source
                            const BuildSettings& settings) {
   const auto linker = find_beside(*toolchain.find(ToolKind::llc), "llvm-link");
   const auto library = toolchain.toolkit ? toolchain.toolkit->libdevice() : std::nullopt;
-  if (!linker || !library) return {.log = "error: it needs libdevice, and an llvm-link beside llc"};
+  if (!linker || !library)
+    return {BuildError{.message = "error: it needs libdevice, and an llvm-link beside llc"}};
   return run_stage(
       {.kind = ToolKind::opt},
       {{*linker, "-S", "--only-needed", "module.ll", *library, "-o", "linked.ll"}, "module.ll", "linked.ll"},
@@ -203,7 +208,8 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
   if (toolchain.only_assembles()) result.ptx = source;
   if (toolchain.compiles(Path::ir) && contains(source, "@__nv_")) {
     StageOutput linked = link_libdevice(toolchain, source, settings);
-    if (!linked.succeeded) return {.failed = ToolKind::external, .log = std::move(linked.log)};
+    if (linked.error)
+      return {.error = BuildError{.tool = ToolKind::external, .message = linked.error->message}};
     text = std::move(linked.text);
   }
   const auto run = [&](const Tool& tool, bool makes_cubin) {
@@ -223,13 +229,13 @@ Build build(const Toolchain& toolchain, const std::string& source, Target target
     const bool makes_cubin = is_last && (!settings.check_only || tool.kind != ToolKind::ptxas);
     StageOutput output = run(tool, makes_cubin);
     // NVRTC may have crashed in its front end or in its assembler.
-    if (tool.kind == ToolKind::nvrtc && makes_cubin && contains(output.log, crashed))
+    if (tool.kind == ToolKind::nvrtc && makes_cubin && output.error &&
+        output.error->kind == BuildError::Kind::crashed)
       output.text = run(tool, false).text;
     if (tool.kind != ToolKind::ptxas && tool.kind != ToolKind::opt) result.ptx = output.text;
-    if (!output.succeeded) {
-      const bool in_assembler = tool.kind == ToolKind::nvrtc && !output.text.empty();
-      result.failed = in_assembler ? ToolKind::ptxas : tool.kind;
-      result.log = std::move(output.log);
+    if (output.error) {
+      result.error = std::move(output.error);
+      if (tool.kind == ToolKind::nvrtc && !output.text.empty()) result.error->tool = ToolKind::ptxas;
       return result;
     }
     text = std::move(output.text);

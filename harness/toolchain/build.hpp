@@ -10,13 +10,22 @@ namespace intrincheck {
 /// The flags that give opt or llc its target.
 std::vector<std::string> llvm_flags(const Tool& tool, Target target);
 
+struct BuildError {
+  enum class Kind : std::uint8_t { rejected, crashed, hung };
+
+  ToolKind tool = ToolKind::nvrtc;
+  Kind kind = Kind::rejected;
+  /// What the tool said: all of it for a build, and one line for a kernel.
+  std::string message;
+  /// The signal of a crash.
+  int signal = 0;
+};
+
 struct Build {
   std::string ptx;
   /// Empty where the driver's JIT assembles the PTX.
   std::string cubin;
-  /// The stage that failed, if one did, and what it said.
-  std::optional<ToolKind> failed;
-  std::string log;
+  std::optional<BuildError> error;
 };
 
 struct BuildSettings {

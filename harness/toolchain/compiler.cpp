@@ -41,6 +41,14 @@ std::string message_of(std::string_view line) {
   return printable(trim(colon == std::string_view::npos ? line : line.substr(colon + 1)), 300);
 }
 
+/// The message of a log's first error.
+std::string first_error(std::string_view log) {
+  for (std::string_view rest = log; !rest.empty();) {
+    if (const std::string_view line = take_line(rest); is_error(line)) return message_of(line);
+  }
+  return trim(log).empty() ? "it failed without a message" : printable(trim(log), 300);
+}
+
 /// The first line of each kernel in some PTX, with the position of its program.
 std::map<int, std::size_t> kernel_lines(const std::string& text) {
   std::map<int, std::size_t> starts;
@@ -57,7 +65,7 @@ std::map<int, std::size_t> kernel_lines(const std::string& text) {
 
 /// The programs that a failed build's log points to, each with its first diagnostic.
 std::map<std::size_t, std::string> culprits(const Build& failed, const Source& source) {
-  const bool in_ptx = failed.failed == ToolKind::ptxas;
+  const bool in_ptx = failed.error->tool == ToolKind::ptxas;
   std::map<int, std::size_t> starts;
   if (in_ptx) starts = kernel_lines(failed.ptx);
   for (std::size_t i = 0; !in_ptx && i < source.first_lines.size(); ++i) starts[source.first_lines[i]] = i;
@@ -65,7 +73,7 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
   std::map<std::size_t, std::string> found;
   // LLVM names the function with the error, or after it. A crash is reported last.
   std::string latest;
-  for (std::string_view rest = failed.log; !rest.empty();) {
+  for (std::string_view rest = failed.error->message; !rest.empty();) {
     const std::string_view line = take_line(rest);
     if (is_error(line)) latest = message_of(line);
     if (const auto position = number_after(line, {"on function '@k", "In function: k", "in function k"})) {
@@ -85,36 +93,43 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
 
 class Splitter {
  public:
-  Splitter(std::span<const Program* const> programs, const CompileRequest& request,
+  Splitter(std::span<const Kernel* const> kernels, const CompileRequest& request,
            const BuildSettings& settings)
-      : programs_(programs), request_(request), settings_(settings) {}
+      : kernels_(kernels),
+        request_(request),
+        is_ptx_(!kernels.empty() && kernels.front()->is_ptx()),
+        toolchain_(is_ptx_ && request.toolchain->assembler ? *request.toolchain->assembler
+                                                           : *request.toolchain),
+        settings_(settings) {
+    if (request.patience != Patience::time_limit)
+      settings_.time_limit = std::min(settings_.time_limit, std::chrono::seconds(2));
+  }
 
   Compiled compile(const Members& members) {
     Compiled result;
     if (members.empty()) return result;
     const Source source = emit(members);
-    Build built = build(*request_.toolchain, source.text, request_.target, settings_);
-    if (!built.failed) {
+    Build built = build(toolchain_, source.text, request_.target, settings_for(members));
+    if (!built.error) {
       result.units.push_back({std::move(built.ptx), std::move(built.cubin), members});
       return result;
     }
     std::map<std::size_t, std::string> blamed = culprits(built, source);
     if (blamed.empty()) require_working_toolchain();
-    if (blamed.empty() && members.size() == 1) blamed[0] = first_error(built.log);
-
-    // Tools work in order and may stop at the first failure, so what came before it will compile.
-    const std::size_t cut = blamed.empty() ? members.size() / 2 : blamed.rbegin()->first;
-    std::array<Members, 2> halves;
+    if (blamed.empty() && members.size() == 1) blamed[0] = first_error(built.error->message);
+    const std::size_t size = part_size_after(*built.error, members.size());
+    std::vector<Members> parts(members.size() + 1);
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (blamed.contains(i)) {
-        result.rejections.push_back({members[i], *built.failed, blamed[i]});
+        result.rejections.emplace_back(Rejection{members[i], *built.error}).error.message = blamed[i];
       } else {
-        halves.at(i < cut ? 0 : 1).push_back(members[i]);
+        // Tools work in order and may stop at the first failure, so what came before it will compile.
+        parts[blamed.empty() ? i / size : (i < blamed.rbegin()->first ? 0 : 1)].push_back(members[i]);
       }
     }
-    std::array<Compiled, 2> parts;
-    parallel_for(halves.size(), [&](std::size_t h) { parts.at(h) = compile(halves.at(h)); });
-    for (Compiled& part : parts) {
+    std::vector<Compiled> compiled(parts.size());
+    parallel_for(parts.size(), [&](std::size_t p) { compiled[p] = compile(parts[p]); });
+    for (Compiled& part : compiled) {
       std::ranges::move(part.units, std::back_inserter(result.units));
       std::ranges::move(part.rejections, std::back_inserter(result.rejections));
     }
@@ -123,43 +138,56 @@ class Splitter {
 
  private:
   Source emit(const Members& members) const {
-    std::vector<const Program*> chosen;
-    for (const std::size_t member : members) chosen.push_back(programs_[member]);
+    std::vector<const Kernel*> chosen;
+    for (const std::size_t member : members) chosen.push_back(kernels_[member]);
+    if (toolchain_.only_assembles())
+      return emit_ptx(chosen, ptx_version_of(toolchain_.stages.front().version).text(),
+                      request_.target.name());
+    if (is_ptx_) return emit_ptx_in_cuda(chosen);
+    return toolchain_.compiles(Path::ir) ? emit_llvm(chosen) : emit_cuda(chosen, request_.with_sweeps);
+  }
 
-    return request_.toolchain->compiles(Path::ir) ? emit_llvm(chosen)
-                                                  : emit_cuda(chosen, request_.with_sweeps);
+  BuildSettings settings_for(const Members& members) const {
+    using namespace std::chrono_literals;
+    BuildSettings settings = settings_;
+    if (request_.patience != Patience::least) return settings;
+    settings.cutoff = 250ms;
+    for (const std::size_t member : members) settings.cutoff += 2ms * kernels_[member]->program_count();
+    return settings;
   }
 
   void require_working_toolchain() {
     if (checked_.exchange(true)) return;
-    const Build empty = build(*request_.toolchain, emit({}).text, request_.target, settings_);
-    if (empty.failed) {
-      throw UserError(fmt::format("{} cannot compile even an empty module for {}: {}",
-                                  request_.toolchain->label(), request_.target.name(),
-                                  first_error(empty.log)));
+    BuildSettings patient = settings_;
+    patient.time_limit = std::max(patient.time_limit, BuildSettings{}.time_limit);
+    const Build empty = build(toolchain_, emit({}).text, request_.target,
+                              request_.patience == Patience::time_limit ? settings_ : patient);
+    if (empty.error) {
+      throw UserError(fmt::format("{} cannot compile even an empty module for {}: {}", toolchain_.label(),
+                                  request_.target.name(), first_error(empty.error->message)));
     }
   }
 
-  std::span<const Program* const> programs_;
+  std::span<const Kernel* const> kernels_;
   const CompileRequest& request_;
-  const BuildSettings& settings_;
+  bool is_ptx_;
+  const Toolchain& toolchain_;
+  BuildSettings settings_;
   std::atomic<bool> checked_ = false;
 };
 
 }  // namespace
 
-std::string first_error(std::string_view log) {
-  for (std::string_view rest = log; !rest.empty();) {
-    if (const std::string_view line = take_line(rest); is_error(line)) return message_of(line);
-  }
-  return trim(log).empty() ? "it failed without a message" : printable(trim(log), 300);
+std::size_t part_size_after(const BuildError& error, std::size_t count) {
+  // Each level of a hang costs its whole time limit.
+  return error.kind == BuildError::Kind::hung ? 1 : (count + 3) / 4;
 }
 
-Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,
+Compiled compile(std::span<const Kernel* const> kernels, const CompileRequest& request,
                  const BuildSettings& settings) {
-  Members all(programs.size());
+  Members all(kernels.size());
   std::iota(all.begin(), all.end(), std::size_t{0});
-  return Splitter(programs, request, settings).compile(all);
+  return Splitter(kernels, request, settings).compile(all);
 }
 
 }  // namespace intrincheck

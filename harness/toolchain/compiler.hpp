@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "harness/op/program.hpp"
+#include "harness/kernel/kernel.hpp"
 #include "harness/toolchain/build.hpp"
 
 namespace intrincheck {
@@ -18,8 +18,7 @@ struct Unit {
 
 struct Rejection {
   std::size_t member = 0;
-  ToolKind stage = ToolKind::nvrtc;
-  std::string diagnostic;
+  BuildError error;
 };
 
 struct Compiled {
@@ -27,18 +26,28 @@ struct Compiled {
   std::vector<Rejection> rejections;
 };
 
+/// How long a tool may take.
+enum class Patience : std::uint8_t {
+  time_limit,
+  /// For many small kernels in PTX. One takes a hundredth of these 2 s, and a module a quarter.
+  brief,
+  /// For a tool that is known to hang: little more than the kernels should take.
+  least,
+};
+
 struct CompileRequest {
   const Toolchain* toolchain = nullptr;
   Target target;
   bool with_sweeps = false;
+  Patience patience = Patience::time_limit;
 };
 
-/// The message of a log's first error, without its place.
-std::string first_error(std::string_view log);
+/// How many kernels to try at a time after a module of `count` has failed, and the log names none of them.
+std::size_t part_size_after(const BuildError& error, std::size_t count);
 
-/// Each program ends in one unit or one rejection. Throws UserError if the toolchain cannot even compile an
-/// empty module, since no program is then to blame.
-Compiled compile(std::span<const Program* const> programs, const CompileRequest& request,
+/// Each kernel ends in one unit or one rejection. Either all or none of them are `is_ptx`. Throws UserError
+/// if the toolchain cannot even compile an empty module, since no kernel is then to blame.
+Compiled compile(std::span<const Kernel* const> kernels, const CompileRequest& request,
                  const BuildSettings& settings);
 
 }  // namespace intrincheck

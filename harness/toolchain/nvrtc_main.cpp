@@ -29,9 +29,9 @@ class Compilation {
     if (std::pair(major, minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
     std::vector<const char*> pointers;
     for (const std::string& option : options) pointers.push_back(option.c_str());
-    INTRINCHECK_FUNCTION(nvrtc, nvrtcCreateProgram)(&program_, source.c_str(), "module.cu", 0, nullptr,
+    INTRINCHECK_FUNCTION(nvrtc, nvrtcCreateProgram)(&kernel_, source.c_str(), "module.cu", 0, nullptr,
                                                     nullptr);
-    result_ = INTRINCHECK_FUNCTION(nvrtc, nvrtcCompileProgram)(program_, static_cast<int>(pointers.size()),
+    result_ = INTRINCHECK_FUNCTION(nvrtc, nvrtcCompileProgram)(kernel_, static_cast<int>(pointers.size()),
                                                                pointers.data());
   }
 
@@ -51,9 +51,9 @@ class Compilation {
  private:
   std::string bytes(decltype(nvrtcGetPTXSize)* get_size, decltype(nvrtcGetPTX)* get) const {
     std::size_t size = 0;
-    get_size(program_, &size);
+    get_size(kernel_, &size);
     std::string contents(size, '\0');
-    if (size > 0) get(program_, contents.data());
+    if (size > 0) get(kernel_, contents.data());
     return contents;
   }
 
@@ -63,7 +63,7 @@ class Compilation {
   }
 
   const SharedLibrary& nvrtc_;
-  nvrtcProgram program_ = nullptr;
+  nvrtcProgram kernel_ = nullptr;
   nvrtcResult result_ = NVRTC_SUCCESS;
 };
 

@@ -180,6 +180,22 @@ std::optional<Tool> ptxas_for(const Toolchain& toolchain, const Cache& cache) {
                                                                 : std::nullopt;
 }
 
+namespace {
+
+std::shared_ptr<const Toolchain> assembler_of(const Toolchain& toolchain, const Cache& cache) {
+  Tool last = toolchain.stages.back();
+  // The JIT must read PTX of the toolkit's release anyway.
+  if (last.kind == ToolKind::driver_jit) last.version = toolchain.headers->release();
+  if (last.kind == ToolKind::nvrtc) {
+    const std::optional<Tool> ptxas = last.flags.empty() ? ptxas_for(toolchain, cache) : std::nullopt;
+    if (!ptxas || ptxas->version.numbers != last.version.numbers) return nullptr;
+    last = *ptxas;
+  }
+  return std::make_shared<const Toolchain>(Toolchain{{last}});
+}
+
+}  // namespace
+
 std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<const Path> paths,
                                        const Cache& cache) {
   Matrix matrix(options, cache);
@@ -189,7 +205,12 @@ std::vector<Toolchain> make_toolchains(const ToolOptions& options, std::span<con
     if (std::ranges::any_of(paths, [](Path path) { return path != Path::ir; })) matrix.add_cuda(toolkit);
     if (std::ranges::any_of(paths, [](Path path) { return path == Path::ir; })) matrix.add_llvm(toolkit);
   }
-  return matrix.finish();
+  std::vector<Toolchain> toolchains = matrix.finish();
+  for (Toolchain& each : toolchains) {
+    if (each.compiles(Path::inline_asm) && std::ranges::count(paths, Path::inline_asm) > 0)
+      each.assembler = assembler_of(each, cache);
+  }
+  return toolchains;
 }
 
 std::optional<Tool> find_nvdisasm(const ToolOptions& options, const Cache& cache) {

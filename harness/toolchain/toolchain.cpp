@@ -10,8 +10,6 @@
 namespace intrincheck {
 namespace {
 
-constexpr std::string_view substitute_lead = " (PTX for ";
-
 bool is_llvm_stage(const Tool& tool) { return tool.kind == ToolKind::opt || tool.kind == ToolKind::llc; }
 
 }  // namespace
@@ -64,28 +62,7 @@ std::string Toolchain::label() const {
 std::string Toolchain::label(Target target) const {
   const Tool* const llc = find(ToolKind::llc);
   const Target used = llc == nullptr ? target : llvm_target(*llc, target);
-  return used == target ? label() : fmt::format("{}{}{})", label(), substitute_lead, used.name());
-}
-
-Toolchain Toolchain::of_label(std::string_view label) {
-  const auto lead = std::min(label.find(substitute_lead), label.size());
-  const std::vector<std::string_view> remark = split(label.substr(lead), " )");
-  const auto substitute = remark.empty() ? std::nullopt : target_named(remark.back());
-  Toolchain toolchain;
-  bool starts_stage = true;
-  for (const std::string_view word : split(label.substr(0, std::min(lead, label.find(" (#"))), " ")) {
-    if (std::exchange(starts_stage, word == "+")) {
-      const auto kind = parse_tool_kind(word);
-      if (!kind) return {};
-      Tool& tool = toolchain.stages.emplace_back(Tool{*kind});
-      if (substitute && is_llvm_stage(tool)) tool.archs = {substitute->arch};
-    } else if (Tool& tool = toolchain.stages.back(); tool.version.numbers.empty() && Version::parse(word)) {
-      tool.version = *Version::parse(word);
-    } else if (!starts_stage) {
-      tool.flags.emplace_back(word);
-    }
-  }
-  return toolchain;
+  return used == target ? label() : fmt::format("{} (PTX for {})", label(), used.name());
 }
 
 const Tool* Toolchain::find(ToolKind kind) const {

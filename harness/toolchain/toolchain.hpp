@@ -40,14 +40,14 @@ struct Toolchain {
   std::shared_ptr<const Headers> headers;
   /// Counts from 2 among the toolchains of a run whose tools have the same names, releases and flags.
   int duplicate = 0;
+  /// Its last stage as a toolchain of its own, for kernels that are written in PTX. Null for an NVRTC that
+  /// has no ptxas of the very same build.
+  std::shared_ptr<const Toolchain> assembler;
 
   /// "llc 19.1.7 + ptxas 13.0.88"
   std::string label() const;
   /// The same, with the target that an llc uses in place of one that it lacks.
   std::string label(Target target) const;
-  /// The tools that a label names, without their paths. Empty if it names none.
-  static Toolchain of_label(std::string_view label);
-
   const Tool* find(ToolKind kind) const;
   bool compiles(Path path) const;
   /// Whether its tools are recent enough for an op.

@@ -13,6 +13,20 @@ struct Big {
   Big() = default;
   template <class T>
   explicit Big(T value) : number(std::move(value)) {}
+  Big(const Big& other) { *this = other; }
+  ~Big() = default;
+  /// Boost copies even one limb through a call of memcpy.
+  [[gnu::noinline]] Big& operator=(const Big& other) {
+    const auto& from = other.number.backend();
+    if (this == &other) return *this;
+    if (from.size() == 1) {
+      number.backend() = *from.limbs();
+      number.backend().sign(from.sign());
+    } else {
+      number = other.number;
+    }
+    return *this;
+  }
   explicit operator Bits() const { return static_cast<Bits>(number); }
 
   [[gnu::noinline]] friend Big operator+(const Big& a, const Big& b) { return Big(a.number + b.number); }
@@ -52,13 +66,13 @@ using Exact = Scalar<BigOps>;
   BigInt quotient;
   BigInt remainder;
   divide_qr(dividend.value.number << scale, divisor.value.number, quotient, remainder);
-  return {Exact::of(Big(quotient)), !remainder.is_zero()};
+  return {Exact([&] { return Big(quotient); }), !remainder.is_zero()};
 }
 
 [[gnu::noinline]] steps::Truncated<Exact> square_root(const Exact& radicand, int /*pairs*/, int scale) {
   BigInt remainder;
   const BigInt root = sqrt(radicand.value.number << (2 * scale), remainder);
-  return {Exact::of(Big(root)), !remainder.is_zero()};
+  return {Exact([&] { return Big(root); }), !remainder.is_zero()};
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // One case in one integer, with the interface that reference/steps/ is written against.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
-#include <utility>
 
 #include "reference/step.hpp"
 
@@ -21,11 +21,9 @@ struct Scalar {
   Scalar(int number) : value(number) {}
   explicit Scalar(Bits number) : value(number) {}
   explicit Scalar(Int128 number) : value(number) {}
-  static Scalar of(Value&& number) {
-    Scalar result;
-    result.value = std::move(number);
-    return result;
-  }
+  /// Makes the value in place, since moving a multiprecision integer costs as much as an add.
+  template <std::invocable Make>
+  explicit Scalar(const Make& make) : value(make()) {}
 
   static Scalar offsets() { return 0; }
   static Scalar load(const Bits* from, std::size_t /*count*/) { return Scalar(*from); }
@@ -37,23 +35,41 @@ struct Scalar {
     return sum;
   }
 
-  friend Scalar operator+(const Scalar& a, const Scalar& b) { return of(a.value + b.value); }
-  friend Scalar operator-(const Scalar& a, const Scalar& b) { return of(a.value - b.value); }
-  friend Scalar operator-(const Scalar& a) { return of(-a.value); }
-  friend Scalar operator*(const Scalar& a, const Scalar& b) { return of(a.value * b.value); }
-  friend Scalar operator&(const Scalar& a, const Scalar& b) { return of(a.value & b.value); }
-  friend Scalar operator|(const Scalar& a, const Scalar& b) { return of(a.value | b.value); }
-  friend Scalar operator^(const Scalar& a, const Scalar& b) { return of(a.value ^ b.value); }
-  friend Scalar operator<<(const Scalar& a, int count) { return of(a.value << count); }
-  friend Scalar operator>>(const Scalar& a, int count) { return of(a.value >> count); }
+  friend Scalar operator+(const Scalar& a, const Scalar& b) {
+    return Scalar([&] { return a.value + b.value; });
+  }
+  friend Scalar operator-(const Scalar& a, const Scalar& b) {
+    return Scalar([&] { return a.value - b.value; });
+  }
+  friend Scalar operator-(const Scalar& a) {
+    return Scalar([&] { return -a.value; });
+  }
+  friend Scalar operator*(const Scalar& a, const Scalar& b) {
+    return Scalar([&] { return a.value * b.value; });
+  }
+  friend Scalar operator&(const Scalar& a, const Scalar& b) {
+    return Scalar([&] { return a.value & b.value; });
+  }
+  friend Scalar operator|(const Scalar& a, const Scalar& b) {
+    return Scalar([&] { return a.value | b.value; });
+  }
+  friend Scalar operator^(const Scalar& a, const Scalar& b) {
+    return Scalar([&] { return a.value ^ b.value; });
+  }
+  friend Scalar operator<<(const Scalar& a, int count) {
+    return Scalar([&] { return a.value << count; });
+  }
+  friend Scalar operator>>(const Scalar& a, int count) {
+    return Scalar([&] { return a.value >> count; });
+  }
   friend bool operator<(const Scalar& a, const Scalar& b) { return a.value < b.value; }
   friend bool operator==(const Scalar& a, const Scalar& b) { return a.value == b.value; }
 
   friend Scalar shift_left(const Scalar& a, const Scalar& count) {
-    return of(Ops::shift_left(a.value, count.value));
+    return Scalar([&] { return Ops::shift_left(a.value, count.value); });
   }
   friend Scalar shift_right(const Scalar& a, const Scalar& count) {
-    return of(Ops::shift_right(a.value, count.value));
+    return Scalar([&] { return Ops::shift_right(a.value, count.value); });
   }
   friend Scalar bit_length(const Scalar& a) { return Ops::bit_length(a.value); }
   friend Scalar select(bool condition, const Scalar& a, const Scalar& b) { return condition ? a : b; }

@@ -30,9 +30,10 @@ void declare_between_floats(Table& table, Type to, Type from) {
              Draft op =
                  cast(f, to, from, [=](const Terms& x) { return convert({from.format, to.format}, x[0]); });
              // Some releases only move the bits, as if they were an integer's.
-             if (from.format == bf16) op.traced(lanewise(to, {from}, [](const Terms& x) { return x[0]; }));
+             if (from.format == bf16)
+               op.buggy_semantics(lanewise(to, {from}, [](const Terms& x) { return x[0]; }));
              if (from == packed(f32, 2) || to == scalar(bf16))
-               op.traced([](const Terms& x) { return Outcomes{x[0]}; });
+               op.buggy_semantics([](const Terms& x) { return Outcomes{x[0]}; });
              return op;
            });
 }
@@ -55,21 +56,21 @@ void declare_between_kinds(Table& table, Type real, Type number) {
     return f[0] == "s" ? signed_format(number.format.width) : unsigned_format(number.format.width);
   };
   const Format format = real.format;
-  table.ir(
-      "{s,u}itofp" + types_of(real, number), "rounded once to nearest even (LangRef, sitofp and uitofp)",
-      [&](const Form& f) {
-        Draft op = cast(f, real, number, [=, from = read(f)](const Terms& x) {
-          return convert({from, format}, wrap(x[0], from));
-        });
-        if (number.format == pred)
-          op.traced(lanewise(real, {number}, [=](const Terms& x) { return select(x[0], format.one(), 0); }));
-        if (format == bf16 && number.format.width > 24) {
-          op.traced(lanewise(real, {number}, [from = read(f)](const Terms& x) {
-            return convert({f32, bf16}, convert({from, f32}, wrap(x[0], from)).value);
-          }));
-        }
-        return op;
-      });
+  table.ir("{s,u}itofp" + types_of(real, number), "rounded once to nearest even (LangRef, sitofp and uitofp)",
+           [&](const Form& f) {
+             Draft op = cast(f, real, number, [=, from = read(f)](const Terms& x) {
+               return convert({from, format}, wrap(x[0], from));
+             });
+             if (number.format == pred)
+               op.buggy_semantics(
+                   lanewise(real, {number}, [=](const Terms& x) { return select(x[0], format.one(), 0); }));
+             if (format == bf16 && number.format.width > 24) {
+               op.buggy_semantics(lanewise(real, {number}, [from = read(f)](const Terms& x) {
+                 return convert({f32, bf16}, convert({from, f32}, wrap(x[0], from)).value);
+               }));
+             }
+             return op;
+           });
   table.ir("fpto{s,u}i" + types_of(number, real),
            "rounded toward zero; poison if that does not fit (LangRef, fptosi and fptoui)",
            [&](const Form& f) {
@@ -78,7 +79,7 @@ void declare_between_kinds(Table& table, Type real, Type number) {
                return unspecified_if(value != clamp(value, to), value);
              });
              if (number.format == pred)
-               op.traced(lanewise(number, {real}, [](const Terms& x) { return x[0] == 0; }));
+               op.buggy_semantics(lanewise(number, {real}, [](const Terms& x) { return x[0] == 0; }));
              return op;
            });
   table.ir("fpto{s,u}i.sat" + types_of(number, real),
@@ -90,14 +91,14 @@ void declare_between_kinds(Table& table, Type real, Type number) {
              Draft op = lanes(number, {real}, meaning).shape(Shape::conversion);
              // The same test for zero, after the operand is clamped. Whether -0 survives that depends on the
              // release.
-             const auto traced = [=, is_signed = f[0] == "s"](const Terms& x) {
+             const auto buggy_semantics = [=, is_signed = f[0] == "s"](const Terms& x) {
                const Term is_negative = sign_of(format, x[0]);
                const Term clamps_to_zero = is_signed ? (!is_negative) & !is_nan(format, x[0])
                                                      : is_negative | is_nan(format, x[0]) | (x[0] == 0);
                return either(clamps_to_zero,
                              select(is_zero(format, x[0]) & is_negative, !clamps_to_zero, clamps_to_zero));
              };
-             if (number.format == pred) op.traced(lanewise(number, {real}, traced));
+             if (number.format == pred) op.buggy_semantics(lanewise(number, {real}, buggy_semantics));
              return call(op, "llvm." + f.name());
            });
 }

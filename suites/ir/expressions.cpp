@@ -1,5 +1,6 @@
 // Small expressions that LLVM lowers as one idiom, or folds.
 #include "generators/edges.hpp"
+#include "harness/kernel/text.hpp"
 #include "suites/ir/spelling.hpp"
 
 namespace intrincheck::suites::ir {
@@ -11,7 +12,7 @@ class Expressions {
 
   void add(const std::string& patterns) {
     for (const Form& form : expand(patterns))
-      programs_.emplace_back(parse_expression(form.name(), catalog_, std::array{Path::ir}));
+      kernels_.emplace_back(parse_program(form.name(), catalog_, std::array{Path::ir}));
   }
 
   void add_idioms(Type type) {
@@ -36,20 +37,23 @@ class Expressions {
   void add_folded(const Op& op) {
     constexpr std::size_t count = 8;
     const std::vector<Bits> edges = edges_of(op.operands.front());
-    for (const Bits edge : std::span(edges).first(count))
-      programs_.emplace_back(Expression::call(op, {Expression::of_constant({edge})}));
+    for (const Bits edge : std::span(edges).first(count)) {
+      Program program;
+      program.give(program.call(op, {Operand::of_constant({edge})}));
+      kernels_.emplace_back(std::move(program));
+    }
   }
 
-  std::vector<Program> take() { return std::move(programs_); }
+  std::vector<Kernel> take() { return std::move(kernels_); }
 
  private:
   const Catalog& catalog_;
-  std::vector<Program> programs_;
+  std::vector<Kernel> kernels_;
 };
 
 }  // namespace
 
-std::vector<Program> expressions(const Catalog& catalog) {
+std::vector<Kernel> expressions(const Catalog& catalog) {
   Expressions all(catalog);
   for (const int width : {8, 16, 32, 64}) {
     for (const int count : lane_counts) all.add_idioms(ir_vector(integer(width), count));

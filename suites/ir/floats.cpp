@@ -1,8 +1,8 @@
 // LLVM's floating-point instructions and intrinsics, over every format and vector length.
 #include "harness/support/text.hpp"
+#include "reference/ops/buggy.hpp"
 #include "reference/ops/library.hpp"
 #include "reference/ops/llvm.hpp"
-#include "reference/ops/traced.hpp"
 #include "suites/ir/spelling.hpp"
 
 namespace intrincheck::suites::ir {
@@ -30,7 +30,7 @@ Draft flushing(Draft op, Type type, const std::string& name) {
   declared.chaining = Chaining::never;
   if (type.format == f16) {
     // LLVM puts .ftz on f16 instructions too.
-    declared.traced = [meaning = declared.meaning](Terms x) {
+    declared.buggy_semantics = [meaning = declared.meaning](Terms x) {
       for (Term& operand : x) operand = flushed(f16, operand);
       const Outcome plain = meaning(x).front();
       const Term at_limit = magnitude(f16, plain.value) == f16.min_normal();
@@ -74,18 +74,20 @@ class FloatTable {
     with_ftz("{fma,sqrt}", rule, [&](const Form& f) {
       Draft op = rounded(f[0], type_);
       if (f[0] == "fma" && format_ == bf16) {
-        op.traced(lanewise(type_, times(3, type_), [](const Terms& x) {
+        op.buggy_semantics(lanewise(type_, times(3, type_), [](const Terms& x) {
           return convert({f32, bf16}, float_fma({f32}, x[0] << 16, x[1] << 16, x[2] << 16).value);
         }));
       }
       return intrinsic(f, std::move(op));
     });
     table_.ir("frem" + suffix_, "the exact remainder, with the sign of a (LangRef, frem)", [&](const Form&) {
-      const auto traced = [format = format_](const Terms& x) { return traced_remainder(format, x[0], x[1]); };
+      const auto buggy_semantics = [format = format_](const Terms& x) {
+        return buggy_remainder(format, x[0], x[1]);
+      };
       return instruction(
           lanes(type_, {type_, type_},
                 [format = format_](const Terms& x) { return float_remainder(format, x[0], x[1]); })
-              .traced(lanewise(type_, {type_, type_}, traced)),
+              .buggy_semantics(lanewise(type_, {type_, type_}, buggy_semantics)),
           "frem");
     });
     table_.ir("{floor,ceil,trunc,rint,nearbyint,roundeven,round}" + suffix_,
@@ -132,20 +134,20 @@ class FloatTable {
     };
     table_.ir("fneg" + suffix_, rule, [&](const Form&) {
       return instruction(lanes(type_, {type_}, [=](const Terms& x) { return negated(format, x[0]); })
-                             .traced(as_instruction(float_negate)),
+                             .buggy_semantics(as_instruction(float_negate)),
                          "fneg");
     });
     table_.ir("fabs" + suffix_, rule, [&](const Form& f) {
       return intrinsic(f, lanes(type_, {type_}, [=](const Terms& x) {
                             return magnitude(format, x[0]);
-                          }).traced(as_instruction(float_abs)));
+                          }).buggy_semantics(as_instruction(float_abs)));
     });
     table_.ir("copysign" + suffix_, rule, [&](const Form& f) {
       const auto copied = [=](const Terms& x) { return with_sign(format, x[0], sign_of(format, x[1])); };
-      return intrinsic(
-          f, lanes(type_, {type_, type_}, copied).traced(lanewise(type_, {type_, type_}, [=](const Terms& x) {
-            return any_nan(format, copied(x));
-          })));
+      return intrinsic(f, lanes(type_, {type_, type_}, copied)
+                              .buggy_semantics(lanewise(type_, {type_, type_}, [=](const Terms& x) {
+                                return any_nan(format, copied(x));
+                              })));
     });
   }
 

@@ -100,10 +100,10 @@ void declare_instructions(Table& table, Type type) {
              };
              Draft op = lanes(like(type, pred), {type, type}, meaning);
              if (f[0] == "s" && type.format.width == 8 && type.lanes >= 4) {
-               op.traced(lanewise(like(type, pred), {type, type},
-                                  [relation = relation_named(f[1])](const Terms& x) {
-                                    return integer_compare(relation, x[0], x[1]);
-                                  }));
+               op.buggy_semantics(lanewise(like(type, pred), {type, type},
+                                           [relation = relation_named(f[1])](const Terms& x) {
+                                             return integer_compare(relation, x[0], x[1]);
+                                           }));
              }
              return instruction(op, opcode_of(f));
            });

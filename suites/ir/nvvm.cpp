@@ -12,11 +12,11 @@ void called(Draft& op, const Form& f) {
   op.op().stem = f.name().substr(0, f.name().find('.', f.name().find('.') + 1));
   const Conversion to_nearest{op.op().operands.front().format, op.op().results.front().format};
   if (f.has("rz") && !to_nearest.from.is_float())
-    op.traced(conversion(to_nearest, scalar(to_nearest.to), scalar(to_nearest.from)).op().meaning);
+    op.buggy_semantics(conversion(to_nearest, scalar(to_nearest.to), scalar(to_nearest.from)).op().meaning);
 }
 
 /// A dot product's operands are vectors to the generators, and i32 to LLVM.
-void dot_product(Draft& op, const std::string& callee, const std::string& selector) {
+void nvvm_dot_product(Draft& op, const std::string& callee, const std::string& selector) {
   Op& declared = op.op();
   declared.name.clear();
   op.code("%#a = bitcast " + ir_type(declared.operands[0]) + " $0 to i32\n%#b = bitcast " +
@@ -28,22 +28,22 @@ void dot_product(Draft& op, const std::string& callee, const std::string& select
 void declare_dot_products(Table& table) {
   static constexpr std::string_view first_release = "20";
   table.ir_twins("nvvm.idp4a.{u,s}.{u,s}", "dp4a.{u32,s32}.{u32,s32}", [](Draft& op, const Form& f) {
-    dot_product(op, "@llvm." + f.name(), "");
+    nvvm_dot_product(op, "@llvm." + f.name(), "");
     op.op().declaration = "declare i32 @llvm." + f.name() + "(i32, i32, i32)";
     op.op().first_release = first_release;
   });
   table.ir_twins("nvvm.idp2a.{lo,hi}.{u,s}.{u,s}", "dp2a.{lo,hi}.{u32,s32}.{u32,s32}",
                  [](Draft& op, const Form& f) {
                    const std::string function = "@llvm.nvvm.idp2a." + f[1] + "." + f[2];
-                   dot_product(op, function, f.has("hi") ? "i1 true, " : "i1 false, ");
+                   nvvm_dot_product(op, function, f.has("hi") ? "i1 true, " : "i1 false, ");
                    op.op().declaration = "declare i32 " + function + "(i32, i32, i1, i32)";
                    op.op().first_release = first_release;
                  });
   table.ir_twins(
       "asm.{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}", "{dp4a,dp2a.lo,dp2a.hi}.{u32,s32}.{u32,s32}",
       [](Draft& op, const Form&) {
-        dot_product(op, "asm \"" + op.op().selection.instruction + R"( ${0}, ${1}, ${2}, ${3};", "=r,r,r,r")",
-                    "");
+        nvvm_dot_product(
+            op, "asm \"" + op.op().selection.instruction + R"( ${0}, ${1}, ${2}, ${3};", "=r,r,r,r")", "");
       });
 }
 

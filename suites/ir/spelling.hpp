@@ -1,8 +1,8 @@
 // What the tables of the ir path share.
 #pragma once
 
+#include "harness/kernel/kernel.hpp"
 #include "harness/op/ir_types.hpp"
-#include "harness/op/program.hpp"
 #include "suites/modifiers.hpp"
 
 namespace intrincheck::suites::ir {
@@ -30,6 +30,6 @@ void declare_casts(Catalog& catalog);
 void declare_nvvm(Catalog& catalog);
 
 /// The expressions that every run of the ir path has beside the single ops.
-std::vector<Program> expressions(const Catalog& catalog);
+std::vector<Kernel> expressions(const Catalog& catalog);
 
 }  // namespace intrincheck::suites::ir

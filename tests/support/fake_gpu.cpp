@@ -6,52 +6,52 @@
 namespace intrincheck::test {
 namespace {
 
-struct State {
+struct FakeState {
   Flaw flaw;
   const Columns* staged = nullptr;
 };
 
 class FakeModule final : public Module {
  public:
-  explicit FakeModule(const State& state) : state_(state) {}
+  explicit FakeModule(const FakeState& state) : state_(state) {}
 
   Column launch(const Launch& /*launch*/) override { throw CannotRun("the fake GPU runs no code"); }
 
-  Columns run(std::size_t /*position*/, const Program& program, const Rows& inputs) override {
-    return Formula(results(program, program.input_terms())).evaluate(inputs, fastest_engine());
+  Columns run(std::size_t /*position*/, const Kernel& kernel, const Rows& inputs) override {
+    return Formula(results(kernel, kernel.input_terms())).evaluate(inputs, fastest_engine());
   }
 
-  Columns digest(std::size_t /*position*/, const Program& program, const SweepLayout& layout) override {
-    return digests_of(program, layout, {0, layout.block_count});
+  Columns digest(std::size_t /*position*/, const Kernel& kernel, const SweepLayout& layout) override {
+    return digests_of(kernel, layout, {0, layout.block_count});
   }
 
-  void fetch(std::size_t /*position*/, const Program& program, const SweepLayout& layout, Blocks blocks,
+  void fetch(std::size_t /*position*/, const Kernel& kernel, const SweepLayout& layout, Blocks blocks,
              const std::function<void(const Fetched&)>& use) override {
     std::vector<std::vector<std::uint32_t>> pieces;
     for (const Column& column :
-         Formula(pieces_of(program, layout)).evaluate(rows(layout, blocks), fastest_engine()))
+         Formula(pieces_of(kernel, layout)).evaluate(rows(layout, blocks), fastest_engine()))
       pieces.emplace_back(column.begin(), column.end());
-    use({{pieces.begin(), pieces.end()}, digests_of(program, layout, blocks)});
+    use({{pieces.begin(), pieces.end()}, digests_of(kernel, layout, blocks)});
   }
 
  private:
-  Terms results(const Program& program, const Terms& inputs) const {
-    Terms words = Expectation(state_.flaw.computes ? *state_.flaw.computes : program, inputs).observed();
+  Terms results(const Kernel& kernel, const Terms& inputs) const {
+    Terms words = Expectation(state_.flaw.computes ? *state_.flaw.computes : kernel, inputs).observed();
     if (state_.flaw.in_results) words.front() = state_.flaw.in_results(inputs, words.front());
     return words;
   }
 
-  Terms sweep_results(const Program& program, const SweepLayout& layout) const {
-    return results(program, layout.exhaustive ? layout.exhaustive->operands : program.input_terms());
+  Terms sweep_results(const Kernel& kernel, const SweepLayout& layout) const {
+    return results(kernel, layout.exhaustive ? layout.exhaustive->operands : kernel.input_terms());
   }
 
-  Terms pieces_of(const Program& program, const SweepLayout& layout) const {
-    return digest_pieces(program.result_words(), sweep_results(program, layout));
+  Terms pieces_of(const Kernel& kernel, const SweepLayout& layout) const {
+    return digest_pieces(kernel.result_words(), sweep_results(kernel, layout));
   }
 
-  Columns digests_of(const Program& program, const SweepLayout& layout, Blocks blocks) const {
-    const Formula formula(digest_factors(pieces_of(program, layout)));
-    Columns digests(digest_count(program), Column(blocks.count));
+  Columns digests_of(const Kernel& kernel, const SweepLayout& layout, Blocks blocks) const {
+    const Formula formula(digest_factors(pieces_of(kernel, layout)));
+    Columns digests(digest_count(kernel), Column(blocks.count));
     parallel_for(blocks.count, [&](std::size_t b) {
       const auto block = static_cast<std::uint32_t>(blocks.first + b);
       const std::vector<Bits> sums = formula.sum_products(rows(layout, {block, 1}), fastest_engine());
@@ -70,7 +70,7 @@ class FakeModule final : public Module {
     return part;
   }
 
-  const State& state_;
+  const FakeState& state_;
 };
 
 class FakeGpu final : public Device {
@@ -85,7 +85,7 @@ class FakeGpu final : public Device {
 
  private:
   DeviceInfo info_{"Fake GPU", gpu_capabilities, observed_arch, "0.0", "13.0"};
-  State state_;
+  FakeState state_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ struct Flaw {
   /// Adds one to the digest of this block, whatever its results.
   std::optional<std::uint32_t> in_digest;
   /// What it computes in place of any program, as it must for a bounded op.
-  std::optional<Program> computes;
+  std::optional<Kernel> computes;
 };
 
 std::unique_ptr<Device> fake_gpu(Flaw flaw = {});

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "harness/report/json.hpp"
+#include <fmt/format.h>
+
+#include "harness/device/sass/evaluator.hpp"
+#include "harness/result/json.hpp"
 #include "harness/support/error.hpp"
 #include "harness/toolchain/options.hpp"
 
@@ -12,37 +15,54 @@ const Op& op_named(std::string_view name) {
   return suites::catalog().resolve(name, all_paths(), std::nullopt);
 }
 
-Program program_of(std::string_view text) {
-  return program_named(text, suites::catalog(), all_paths(), std::nullopt);
+Kernel kernel_of(std::string_view text) {
+  return kernel_named(text, suites::catalog(), all_paths(), std::nullopt);
 }
 
-std::vector<Result> run_programs(std::vector<Program> programs, Device& device, Context& context) {
+std::vector<Result> run_kernels(std::vector<Kernel> kernels, Device& device, Context& context) {
   const std::vector<Target> archs{{device.info().arch.value_or(observed_arch)}};
-  Plan plan = make_plan(std::move(programs), archs,
+  Plan plan = make_plan(std::move(kernels), archs,
                         make_toolchains({}, std::array{Path::inline_asm}, context.build.cache));
   // With this hook, the model also runs kernels that are only one instruction.
   run_plan(plan, device, context, {.observed = [](const Job&, const Rows&, const Columns&) {}});
   return plan.results();
 }
 
+void add_issue(Context& context, std::string_view id, std::string_view keys) {
+  context.known.add(
+      fmt::format("format_version = 1\n[[issue]]\nid = '{}'\nsummary = 's'\nevidence = 'e'\n{}", id, keys),
+      "the test", context.catalog);
+}
+
+std::unique_ptr<Device> evaluator_or_skip() {
+  return open_evaluator(find_tool(ToolKind::nvdisasm, tool_or_skip("nvdisasm"), {}));
+}
+
 Report report_with(const std::string& release, Verdict verdict) {
-  Result result{.op = "brev.b32",
-                .program = "brev.b32",
-                .family = "bit",
-                .arch = "sm_90",
-                .toolchain = "nvrtc " + release,
-                .execution = Execution::native,
-                .verdict = verdict,
-                .counts = {.checked = 1000},
-                .instructions = {"brev.b32"},
-                .fingerprint = "aa"};
+  Result result{{.op = "brev.b32",
+                 .program = "brev.b32",
+                 .family = "bit",
+                 .arch = "sm_90",
+                 .toolchain = "nvrtc " + release}};
+  result.execution = Execution::native;
+  result.verdict = verdict;
+  result.counts.checked = 1000;
+  result.code.instructions = {"brev.b32"};
+  result.fingerprint = "aa";
   if (verdict == Verdict::fail) result.counts.mismatched = 5;
   if (verdict == Verdict::known) result.counts.known = 5;
-  if (is_failure(verdict) || verdict == Verdict::known)
-    result.findings.push_back({.program = "brev.b32(a)",
-                               .actual = {verdict == Verdict::compile_error ? "" : "0x1"},
-                               .known = verdict == Verdict::known ? "some-issue" : ""});
-  return {{.command = "run", .tools = {result.toolchain}}, {result}};
+  if (is_failure(verdict) || verdict == Verdict::known) {
+    Finding& finding = result.findings.emplace_back();
+    finding.program = "brev.b32(a)";
+    if (verdict == Verdict::compile_error)
+      finding.symptom = Symptom::rejected;
+    else
+      finding.actual = {"0x1"};
+    if (verdict == Verdict::known) finding.known = "some-issue";
+  }
+  Report report{{.command = "run", .tools = {result.toolchain}}, {result}};
+  report.toolchains[result.toolchain] = {{{ToolKind::nvrtc, {}, Version::parse(release).value()}}};
+  return report;
 }
 
 std::string error_of(const std::function<void()>& action) {

@@ -3,10 +3,11 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "harness/flow/run.hpp"
+#include "harness/kernel/text.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/scratch.hpp"
 #include "harness/support/text.hpp"
+#include "harness/tier/run.hpp"
 #include "suites/suites.hpp"
 
 namespace intrincheck::test {
@@ -15,10 +16,16 @@ inline const fs::path source_directory = INTRINCHECK_SOURCE_DIR;
 
 const Op& op_named(std::string_view name);
 /// An op or an expression.
-Program program_of(std::string_view text);
+Kernel kernel_of(std::string_view text);
 
 /// Runs programs for sm_90 through NVRTC.
-std::vector<Result> run_programs(std::vector<Program> programs, Device& device, Context& context);
+std::vector<Result> run_kernels(std::vector<Kernel> kernels, Device& device, Context& context);
+
+/// Makes a defect known. `keys` are the lines of the entry that follow its id, summary and evidence.
+void add_issue(Context& context, std::string_view id, std::string_view keys);
+
+/// The sass device.
+std::unique_ptr<Device> evaluator_or_skip();
 
 /// A report of one result, from an NVRTC of this release.
 Report report_with(const std::string& release, Verdict verdict);

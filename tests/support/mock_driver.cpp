@@ -1,18 +1,33 @@
-// A driver whose kernels write nothing. $MOCK_DRIVER makes it worse: "broken" fails to start; with "fault"
-// the first kernel of a module fails, and so does everything after it; with "hang" that kernel never
-// finishes; with "seldom" the 50th launch of each process fails; and with "killed" the fifth launch kills the
-// process. "old" loads no image, "full" has no memory, "no-jit" has no JIT, "caching" does not start with its
-// cache on, and "watchdog" ends a launch of more than 4096 blocks. $MOCK_GPUS is the number of GPUs, and
-// $MOCK_MAJOR the first digit of their architecture.
+// A driver whose kernels write nothing. $MOCK_GPUS is the number of GPUs, and $MOCK_MAJOR the first digit of
+// their architecture. $MOCK_DRIVER makes it worse:
+//
+//   broken      fails to start
+//   caching     fails to start with its cache on
+//   old         loads no image
+//   full        has no memory
+//   no-jit      has no JIT
+//   jit-hang    never finishes compiling PTX that has a brev
+//   jit-crash   crashes on such PTX
+//   fault       the first kernel of a module fails, and so does everything after it
+//   hang        that kernel never finishes
+//   seldom      the 50th launch of each process fails
+//   exclusive   as fault, and one process at a time gets a context, by a lock on $MOCK_FILE
+//   lost        as fault, and only the first process gets a context, which makes $MOCK_FILE
+//   killed      the fifth launch kills intrincheck
+//   watchdog    ends a launch of more than 4096 blocks
 #include <algorithm>
 #include <bit>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include <cuda.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 namespace {
 
@@ -66,10 +81,19 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   return give(value, attribute == CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT && is("watchdog") ? 1 : 0);
 }
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  if (is("exclusive") || is("lost")) {
+    const int file =
+        open(std::string(setting("MOCK_FILE")).c_str(), O_CREAT | (is("lost") ? O_EXCL : 0), S_IRWXU);
+    if (flock(file, LOCK_EX | LOCK_NB) != 0) return CUDA_ERROR_DEVICE_UNAVAILABLE;
+  }
   return give(context, std::bit_cast<CUcontext>(1UL));
 }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuModuleLoadDataEx(CUmodule* module, const void*, unsigned, CUjit_option*, void**) {
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
+  if (std::strstr(static_cast<const char*>(image), "brev.") != nullptr) {
+    if (is("jit-crash")) static_cast<void>(std::raise(SIGSEGV));
+    while (is("jit-hang")) pause();
+  }
   if (is("old")) return CUDA_ERROR_INVALID_IMAGE;
   if (is("no-jit")) return CUDA_ERROR_JIT_COMPILATION_DISABLED;
   return give(module, std::bit_cast<CUmodule>(1UL));
@@ -90,7 +114,6 @@ CUresult cuMemFree(CUdeviceptr address) {
   return CUDA_SUCCESS;
 }
 CUresult cuMemHostRegister(void*, std::size_t, unsigned) { return CUDA_SUCCESS; }
-CUresult cuMemHostUnregister(void*) { return CUDA_SUCCESS; }
 CUresult cuMemsetD32(CUdeviceptr address, unsigned value, std::size_t count) {
   std::fill_n(static_cast<unsigned*>(memory_at(address)), count, value);
   return CUDA_SUCCESS;
@@ -106,7 +129,7 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, std::size_t bytes) {
 CUresult cuLaunchKernel(CUfunction kernel, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned,
                         unsigned, CUstream, void**, void**) {
   if (is("watchdog") && blocks > 4096) return CUDA_ERROR_LAUNCH_TIMEOUT;
-  if (++launches().count == 5 && is("killed")) static_cast<void>(std::raise(SIGKILL));
+  if (++launches().count == 5 && is("killed")) kill(getppid(), SIGKILL);
   launches().had_first_kernel |= kernel == std::bit_cast<CUfunction>(1UL);
   return CUDA_SUCCESS;
 }
@@ -114,6 +137,6 @@ CUresult cuStreamQuery(CUstream) {
   if (is("seldom") && launches().count >= 50) return CUDA_ERROR_ILLEGAL_INSTRUCTION;
   if (!launches().had_first_kernel) return CUDA_SUCCESS;
   if (is("hang")) return CUDA_ERROR_NOT_READY;
-  return is("fault") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+  return is("fault") || is("exclusive") || is("lost") ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

@@ -52,10 +52,10 @@ void Machine::run() {
   send(runnable_, 0, std::move(all));
   while (!runnable_.empty() || !waiting_.empty()) {
     if (runnable_.empty() && !release(false) && !release(true))
-      throw KernelFault("the kernel did not finish: its threads wait for others that never come");
+      throw KernelFault("the kernel did not finish: its threads wait for others that never come", true);
     auto next = runnable_.extract(runnable_.begin());
     steps_ += std::max<std::uint64_t>(next.mapped().size(), least_cost);
-    if (steps_ > step_limit) throw KernelFault("the kernel did not finish in the limit of steps");
+    if (steps_ > step_limit) throw KernelFault("the kernel did not finish in the limit of steps", true);
     step(next.key(), std::move(next.mapped()));
   }
 }

@@ -12,8 +12,6 @@
 namespace intrincheck::machine {
 namespace {
 
-constexpr std::size_t threads_per_block = 256;
-
 void put(Memory& memory, Kernel::Field field, Thread thread, Bits value) {
   if (field.bytes > sizeof value) throw KernelFault("a parameter of the kernel has the wrong size");
   std::memcpy(memory.at(field.address, 1, thread), &value, field.bytes);
@@ -25,9 +23,10 @@ struct Ran {
 };
 
 Ran run_once(const Kernel& kernel, const Launch& launch, UnsetValues& unset) {
-  const bool one_by_one = launch.feed == Feed::parameters;
+  const bool one_by_one = launch.mode == InputMode::parameters;
   const Grid grid{launch.cases, one_by_one ? 1 : threads_per_block, one_by_one};
-  const std::size_t more = one_by_one ? launch.inputs.size() / launch.cases : 0;
+  const std::size_t more = launch.parameters.size();
+  const std::size_t case_words = launch.inputs.size() / launch.cases;
   if (kernel.parameters.size() != 2 + more ||
       kernel.parameters[0].bytes + kernel.parameters[1].bytes != 2 * sizeof(Bits))
     throw KernelFault(kernel_name(launch.position) + " is not a kernel with " +
@@ -36,18 +35,19 @@ Ran run_once(const Kernel& kernel, const Launch& launch, UnsetValues& unset) {
   Machine machine(kernel, grid, unset);
   Memory& memory = machine.memory();
   Column outputs(launch.outputs * launch.cases, poison);
-  const bool is_loaded = launch.feed == Feed::loads || launch.feed == Feed::vector;
+  const bool is_loaded = one_by_one ? more < case_words : launch.mode != InputMode::constant;
   const Bits in = memory.add_buffer(is_loaded ? launch.inputs : Column{});
   const Bits out = memory.add_buffer(outputs);
-  if (launch.feed == Feed::constant && !kernel.table) throw KernelFault("the module has no constant table");
-  for (std::size_t i = 0; launch.feed == Feed::constant && i < launch.inputs.size(); ++i)
+  if (launch.mode == InputMode::constant && !kernel.table)
+    throw KernelFault("the module has no constant table");
+  for (std::size_t i = 0; launch.mode == InputMode::constant && i < launch.inputs.size(); ++i)
     std::memcpy(memory.at(*kernel.table + (i * sizeof(Bits)), sizeof(Bits), 0), &launch.inputs[i],
                 sizeof(Bits));
   for (Thread row = 0; row < (one_by_one ? launch.cases : 1); ++row) {
-    put(memory, kernel.parameters[0], row, in);
+    put(memory, kernel.parameters[0], row, in + (row * case_words * sizeof(Bits)));
     put(memory, kernel.parameters[1], row, out + (row * launch.outputs * sizeof(Bits)));
     for (std::size_t k = 0; k < more; ++k)
-      put(memory, kernel.parameters[2 + k], row, launch.inputs[(row * more) + k]);
+      put(memory, kernel.parameters[2 + k], row, launch.inputs[(row * case_words) + launch.parameters[k]]);
     for (const auto& [address, which] : kernel.dimensions)
       put(memory, {address, 4}, row,
           one_by_one ? 1 : (which == Special::block_size ? grid.block_size : grid.blocks()));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/op/program.hpp"
+#include "harness/kernel/kernel.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck::ptx {
@@ -22,10 +22,8 @@ std::string spelling_of(std::string_view id) {
 }
 
 Formula formula_for(const Op& op) {
-  const Program program = plain_program(op);
   Terms values;
-  for (const Outcome& outcome : outcomes_of(program.root(), program.input_terms()))
-    values.push_back(outcome.value);
+  for (const Outcome& outcome : op.outcomes(column_terms(op.operands))) values.push_back(outcome.value);
   return Formula(values);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/device/device.hpp"
+#include "harness/op/catalog.hpp"
 
 namespace intrincheck {
 

@@ -33,7 +33,7 @@ void require_no_condition(Emitter& x) {
 }
 
 /// From this instruction to its target, in instructions.
-std::ptrdiff_t distance(Emitter& x) {
+std::ptrdiff_t branch_distance(Emitter& x) {
   const Operand& target = x.operand(x.take());
   if (target.kind != Operand::Kind::immediate) Fields::refuse();
   return static_cast<std::ptrdiff_t>(target.value - x.syntax().address) /
@@ -52,7 +52,7 @@ void branch(Emitter& x) {
               [&](const Terms& in) { return in[0] & (((in[1] & in[2]) != 0) == Term(if_apart)); });
     holds = taken;
   }
-  x.emit(machine::Branch{distance(x), holds});
+  x.emit(machine::Branch{branch_distance(x), holds});
 }
 
 void call(Emitter& x) {
@@ -66,14 +66,14 @@ void leave(Emitter& x) {
   const Source holds = condition(x);
   const Register position = x.temporary();
   x.compute("position", {x.source()}, position, [](const Terms& in) { return in[0] >> 4; });
-  x.emit(machine::Branch{distance(x), holds, position});
+  x.emit(machine::Branch{branch_distance(x), holds, position});
 }
 
 void begin_region(Emitter& x) {
   x.ignore({"RECONVERGENT", "RELIABLE"});
   require_no_condition(x);
   x.emit(machine::ReadSpecial{Special::together, x.destination()});
-  distance(x);
+  branch_distance(x);
 }
 
 void end_region(Emitter& x) {
@@ -109,7 +109,7 @@ void move_return_address(Emitter& x) {
 void synchronise_warp(Emitter& x) {
   x.ignore({"EXCLUSIVE"});
   const Source mask = x.has("ALL") ? Source::of(low_mask(32)) : x.source();
-  if (x.has("COLLECTIVE")) distance(x);
+  if (x.has("COLLECTIVE")) branch_distance(x);
   x.emit(machine::Converge{mask});
 }
 

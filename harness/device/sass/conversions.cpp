@@ -44,14 +44,14 @@ Format integer_format(Operands& x, std::optional<Format> otherwise = s32) {
                         otherwise);
 }
 
-int words_of(Format format) { return format.width > 32 ? 2 : 1; }
+int registers_of(Format format) { return format.width > 32 ? 2 : 1; }
 
 void apply(Operands& x, Conversion conversion) {
   conversion.rounding = rounding_of(x);
   conversion.ftz = x.has("FTZ");
   if (conversion.to == f64) x.use_double_precision_unit();
   const Result result = x.result();
-  x.set(result, convert(conversion, x.part(conversion.from)).value, words_of(conversion.to));
+  x.set(result, convert(conversion, x.part(conversion.from)).value, registers_of(conversion.to));
 }
 
 void float_to_float(Operands& x) {
@@ -81,7 +81,7 @@ std::function<Term()> integer_of_float(Operands& x, Format to) {
 void float_to_integer(Operands& x) {
   const Format to = integer_format(x);
   const Result result = x.result();
-  x.set(result, integer_of_float(x, to)(), words_of(to));
+  x.set(result, integer_of_float(x, to)(), registers_of(to));
 }
 
 /// b in the low bits, then a, and then the low bits of c.

@@ -134,7 +134,7 @@ Term with_both_signs(Format format, const Term& best, const Term& signs) {
   return select(is_nan(format, best), best, with_sign(format, best, signs));
 }
 
-void extremum(Operands& x) {
+void float_extremum(Operands& x) {
   const Result result = x.result();
   Terms in;
   while (x.left() > 1) in.push_back(x.number(f32));
@@ -162,7 +162,7 @@ void half_extremum(Operands& x) {
   x.set(result, pair_of(best[0], best[1], 16));
 }
 
-void choose(Operands& x) {
+void float_select(Operands& x) {
   const Result result = x.result();
   const Terms in{x.number(f32), x.number(f32)};
   const Term chosen = select(x.truth(), in[0], in[1]);
@@ -175,7 +175,7 @@ Term compared(Operands& x, Format format) {
 }
 
 template <const Format& Of>
-void compare(Operands& x) {
+void float_compare(Operands& x) {
   const std::array results{x.result(), x.result()};
   const Term holds = compared(x, Of);
   const Combination combination(x);
@@ -187,7 +187,7 @@ void compare(Operands& x) {
 void compare_doubles(Operands& x) {
   const bool is_max = x.has("MAX");
   if (!is_max && !x.has("MIN")) {
-    compare<f64>(x);
+    float_compare<f64>(x);
     return;
   }
   const std::array results{x.result(), x.result()};
@@ -292,13 +292,13 @@ Meanings float_meanings() {
           {"FFMA2", pair_arithmetic<fused>},
           {"FHADD", mixed_arithmetic<add>},
           {"FHFMA", mixed_arithmetic<fused>},
-          {"FMNMX", extremum},
-          {"FMNMX3", extremum},
+          {"FMNMX", float_extremum},
+          {"FMNMX3", float_extremum},
           {"FMUL", scaled_multiply},
           {"FMUL2", pair_arithmetic<multiply>},
-          {"FSEL", choose},
+          {"FSEL", float_select},
           {"FSET", compare_to_number},
-          {"FSETP", compare<f32>},
+          {"FSETP", float_compare<f32>},
           {"HADD2", half_arithmetic<add>},
           {"HFMA2", half_arithmetic<fused>},
           {"HMNMX2", half_extremum},
