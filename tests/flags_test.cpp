@@ -34,7 +34,11 @@ TEST_CASE("self.flags.a-right-compiler-passes-under-them") {
   tool_or_skip("nvdisasm");
   for (const std::string flags :
        {"--use_fast_math", "-ftz=true -prec-div=false -prec-sqrt=false", "--fmad=false"}) {
-    const Finished finished = cli({"run", "--device", "sass", "--path", "builtin", "--nvrtc-flags=" + flags});
+    Command words{"run", "--device", "sass", "--path", "builtin", "--nvrtc-flags=" + flags};
+    // The first includes the others.
+    if (flags != "--use_fast_math")
+      words.insert(words.end(), {"f32", "cvt", "contraction", "fast_math", "math_f32"});
+    const Finished finished = cli(words);
     CAPTURE(finished.output);
     CHECK(finished.status == 0);
   }

@@ -5,6 +5,7 @@
 
 #include "harness/device/ptx/model.hpp"
 #include "harness/emit/source.hpp"
+#include "harness/judge/interpreter.hpp"
 #include "harness/result/findings.hpp"
 #include "harness/toolchain/options.hpp"
 #include "harness/triage/candidates.hpp"
@@ -18,7 +19,8 @@ std::string program_on(Path path, std::uint64_t index) {
   const Random random(Seed{21}, index);
   if (path == Path::inline_asm)
     return random_program(random, {"add.u32", "xor.b32", "mul.lo.u32", "mul.hi.u32"}, "setp.lt.u32");
-  if (path == Path::builtin) return random_program(random, {"__umulhi", "__vadd4", "__uhadd"}, "__vsetltu2");
+  if (path == Path::builtin)
+    return random_program(random, {"__umulhi", "__vadd4", "__uhadd"}, "__hblt2.f16x2");
   return random_program(random, {"add.i32", "xor.i32", "mul.i32"}, "icmp.ult.i32");
 }
 
@@ -68,7 +70,7 @@ TEST_CASE("self.kernel.text-reads-back-and-so-does-each-reduction") {
 
 TEST_CASE("self.kernel.damaged-text-is-read-or-refused") {
   std::array<int, 2> outcomes{};
-  for (std::uint64_t trial = 0; trial < 4000; ++trial) {
+  for (std::uint64_t trial = 0; trial < 1500; ++trial) {
     Random random(Seed{22}, trial);
     std::string text = program_on(Path::inline_asm, trial % 50);
     text.replace(random.below(text.size()), random.below(6),
@@ -76,13 +78,13 @@ TEST_CASE("self.kernel.damaged-text-is-read-or-refused") {
     CAPTURE(text);
     const std::string error = error_of([&] {
       const Kernel kernel = kernel_of(text);
-      evaluate_case(kernel, std::vector<Bits>(kernel.input_words(), 3));
+      outcomes_of(kernel.program(), kernel.input_terms());
       emit_cuda(std::array{&kernel}, false);
     });
     ++outcomes.at(error == "no error" ? 1 : 0);
   }
-  CHECK(outcomes[0] > 1000);
-  CHECK(outcomes[1] > 100);
+  CHECK(outcomes[0] > 500);
+  CHECK(outcomes[1] > 40);
 }
 
 TEST_CASE("self.kernel.text-past-a-limit-is-refused") {

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <future>
 
+#include <nlohmann/json.hpp>
+
 #include "generators/random.hpp"
 #include "harness/result/json.hpp"
 #include "harness/result/merge.hpp"
@@ -63,7 +65,13 @@ TEST_CASE("self.shards.a-stored-report-of-version-1-comes-through-merge-whole") 
   const ScratchDirectory scratch;
   const fs::path stored = source_directory / "tests/data/report-v1.json";
   REQUIRE(cli({"merge", stored, "--json", scratch / "again.json"}).status == 1);
-  CHECK(read_text(scratch / "again.json", mebibyte) == read_text(stored, mebibyte));
+  const auto json_in = [](const fs::path& file) { return nlohmann::json::parse(read_text(file, mebibyte)); };
+  for (const nlohmann::json& change :
+       nlohmann::json::diff(json_in(stored), json_in(scratch / "again.json"))) {
+    CAPTURE(change.dump());
+    CHECK(change.at("op") == "add");
+  }
+  CHECK(read_report(scratch / "again.json").results == read_report(stored).results);
 }
 
 TEST_CASE("self.shards.one-defect-of-two-shards-keeps-the-programs-of-both") {

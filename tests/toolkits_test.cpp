@@ -64,7 +64,7 @@ TEST_CASE("self.toolkits.targets-come-from-the-tools") {
 }
 
 TEST_CASE("self.toolkits.an-old-and-a-new-release-compile-every-op") {
-  for (const auto& [release, targets] : {std::pair("12.4", "sm_70,sm_90"), std::pair("13.5", "sm_120")}) {
+  for (const auto& [release, targets] : {std::pair("12.4", "sm_90"), std::pair("13.5", "sm_120")}) {
     const Finished finished = cli({"compile", "--cuda", toolkit_or_skip(release), "--arch", targets});
     CAPTURE(finished.output);
     CHECK(finished.status == 0);

@@ -19,9 +19,6 @@ std::string_view name_of(Path path);
 Path parse_path(std::string_view name);
 std::vector<Path> all_paths();
 
-/// Stands before the suite's own inline PTX, and so in the compiler's output.
-inline constexpr std::string_view ptx_marker = "/* intrincheck */";
-
 /// What an output buffer holds before a launch.
 inline constexpr Bits poison = 0xa5a5a5a5a5a5a5a5;
 

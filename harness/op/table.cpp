@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "harness/ptx/lexer.hpp"
 #include "harness/support/text.hpp"
 
 namespace intrincheck {
@@ -149,7 +150,7 @@ Draft bounded(std::vector<Type> operands, Approximation approximation) {
 
 std::string inline_ptx(std::string_view ptx, std::string_view constraints) {
   return std::string("asm volatile(\"")
-      .append(ptx_marker)
+      .append(ptx::marker)
       .append(" ")
       .append(ptx)
       .append("\" : ")

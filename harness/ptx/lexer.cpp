@@ -4,7 +4,6 @@
 #include <cctype>
 #include <string>
 
-#include "harness/op/op.hpp"
 #include "harness/ptx/syntax.hpp"
 #include "harness/support/text.hpp"
 
@@ -38,7 +37,7 @@ bool Lexer::skip_comment() {
   if (!is_block && !rest_.starts_with("//")) return false;
   const auto end = is_block ? rest_.find("*/", 2) : rest_.find('\n');
   const std::string_view comment = rest_.substr(0, is_block && end != std::string_view::npos ? end + 2 : end);
-  if (comment == ptx_marker) marked_ = true;
+  if (comment == marker) marked_ = true;
   if (contains(comment, "end inline asm")) marked_ = false;
   line_ += static_cast<int>(std::ranges::count(comment, '\n'));
   rest_.remove_prefix(comment.size());

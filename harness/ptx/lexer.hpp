@@ -5,6 +5,9 @@
 
 namespace intrincheck::ptx {
 
+/// Stands before the suite's own inline PTX, and so in the compiler's output.
+inline constexpr std::string_view marker = "/* intrincheck */";
+
 class Lexer {
  public:
   explicit Lexer(std::string_view source) : rest_(source) { advance(); }

@@ -44,7 +44,7 @@ Report report_with(const std::string& release, Verdict verdict) {
                  .family = "bit",
                  .arch = "sm_90",
                  .toolchain = "nvrtc " + release}};
-  result.execution = Execution::native;
+  result.execution = verdict == Verdict::compile_error ? Execution::none : Execution::native;
   result.verdict = verdict;
   result.counts.checked = 1000;
   result.code.instructions = {"brev.b32"};
