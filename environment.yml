@@ -2,15 +2,14 @@
 name: intrincheck
 channels: [conda-forge]
 dependencies:
-  - catch2 >=3.7.1,<4
-  - cli11 >=2.1
-  - cmake >=3.25
-  - fmt >=9
-  - libboost-headers >=1.79
-  - mpfr >=4
+  - catch2 >=3.16,<4
+  - cli11 >=2.7
+  - fmt >=12.2
+  - libboost-headers >=1.91
+  - mpfr >=4.2
   - ninja
-  - nlohmann_json >=3.11
-  - reproc-cpp >=14.2.4
-  - tbb-devel >=2021.5
+  - nlohmann_json >=3.12
+  - reproc-cpp >=14.2.8
+  - tbb-devel >=2023.1
   - tomlplusplus >=3.3
-  - xxhash >=0.8
+  - xxhash >=0.8.3

@@ -1,7 +1,4 @@
 # A relocatable tree: the programs, the libraries that they need beyond the system's, and a folder for ctest.
-if(POLICY CMP0207)
-  install(CODE "cmake_policy(SET CMP0207 NEW)" COMPONENT intrincheck)
-endif()
 set(programs intrincheck intrincheck-cleaner intrincheck-nvrtc intrincheck-worker intrincheck-ctest)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/intrincheck")
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin COMPONENT intrincheck)

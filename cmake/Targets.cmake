@@ -5,7 +5,6 @@ target_include_directories(intrincheck_settings INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>")
 target_compile_options(intrincheck_settings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # g++ 12 warns falsely inside std::string.
   $<$<BOOL:${INTRINCHECK_WERROR}>:-Werror>)
 
 function(intrincheck_library name)

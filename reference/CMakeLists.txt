@@ -14,7 +14,7 @@ intrincheck_library(intrincheck_reference
   ops/mufu.cpp ops/tensor.cpp ops/buggy.cpp ops/video.cpp ops/warp.cpp)
 add_library(intrincheck::reference ALIAS intrincheck_reference)
 target_link_libraries(intrincheck_reference PRIVATE "$<BUILD_INTERFACE:intrincheck::boost>")
-target_compile_features(intrincheck_reference PUBLIC cxx_std_20)
+target_compile_features(intrincheck_reference PUBLIC cxx_std_23)
 target_include_directories(intrincheck_reference INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<INSTALL_INTERFACE:include/intrincheck>")
 set_source_files_properties(elementary/runs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

@@ -15,7 +15,11 @@ int length(const BigInt& value) {
 }
 
 int signed_bits(const Range& range) { return std::max(length(range.low), length(range.high)) + 1; }
-BigInt power_of_two(int exponent) { return BigInt(1) << exponent; }
+BigInt power_of_two(int exponent) {
+  BigInt power;
+  bit_set(power, static_cast<unsigned>(exponent));
+  return power;
+}
 bool is_point(const Range& range) { return range.low == range.high; }
 
 Range hull(const Range& a, const Range& b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
