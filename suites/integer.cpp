@@ -42,7 +42,9 @@ void declare_instructions(Table& table) {
     return each_lane(f.type(), times(3, f.type()), [](const Terms& x) { return x[2] + abs(x[0] - x[1]); });
   });
   table.ptx("{abs,neg}.{s16,s32,s64}",
-            "the magnitude or the negation, wrapped (PTX ISA 9.7.1.10 and 9.7.1.11)", [](const Form& f) {
+            "the magnitude or the negation (PTX ISA 9.7.1.10 and 9.7.1.11); the ISA is silent on the lowest "
+            "integer, which two's complement keeps",
+            [](const Form& f) {
               return each_lane(f.type(), {f.type()}, [negates = f.has("neg")](const Terms& x) {
                 return negates ? -x[0] : abs(x[0]);
               });

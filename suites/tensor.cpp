@@ -10,7 +10,8 @@ namespace intrincheck::suites {
 namespace {
 
 constexpr std::string_view float_rule =
-    "the sum, in any order and rounding, with at least the precision of the result; a NaN gives a NaN "
+    "the sum, in any order and rounding, with at least the precision of the result, or for wgmma of fp8 more "
+    "than that of f16; a NaN gives a NaN "
     "(PTX ISA 9.7.14.5.14 and 9.7.15.5.2)";
 constexpr std::string_view integer_rule =
     "the exact sum, wrapped or with .satfinite clamped (PTX ISA 9.7.14.5.14 and 9.7.15.5.2)";
@@ -40,6 +41,9 @@ Tile tile_of(const Form& f) {
   tile.types = {vector(names.at(1)), vector(names.at(names.size() == 2 ? 1 : 2)),
                 format_named(names.at(names.size() == 4 ? 3 : 0)), format_named(names.front()),
                 f.has("tf32")};
+  // PTX ISA 9.2 promises only more than half precision.
+  if (f.has("wgmma") && tile.types.a.format.width == 8 && tile.types.d == f32)
+    tile.types.short_precision = f16.precision() + 1;
   return tile;
 }
 
@@ -79,10 +83,6 @@ Draft dot_product(const Form& f, std::string (*code)(const Form&, const Tile&)) 
   if (types.d == f64) op.unobserved();
   if (types.d.is_float() && types.d != f64)
     op.op().interval = [types](const Terms& x) { return float_dot_interval(types, x); };
-  if (types.a.format.width == 8 && types.d == f32 && f.has("wgmma"))
-    op.buggy_semantics([types, model = on_sm_90(f, tile)](const Terms& x) {
-      return Outcomes{accumulated(types, model, x)};
-    });
   return op.shape(Shape::dot).wrapped(code(f, tile), tile_declarations);
 }
 

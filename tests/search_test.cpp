@@ -136,9 +136,9 @@ TEST_CASE("self.search.a-wrong-result-that-needs-a-neighbour-is-reported-with-it
   std::vector<Candidate> chains;
   for (const char* text : {"not.b32(a)", "neg.s32(brev.b32(a))", "abs.s32(a)", "popc.b32(a)"})
     chains.push_back({kernel_of(text), {}});
-  const Trial trial = Screen(*device, toolchain, {observed_arch}, {}).try_all(chains).back();
-  REQUIRE(trial.failure);
   Context context(suites::catalog());
+  const Trial trial = Screen(*device, toolchain, {observed_arch}, context, {}).try_all(chains).back();
+  REQUIRE(trial.failure);
   const SearchFailure failure{*trial.failure, toolchain.label()};
   const std::vector<Result> results =
       report_defects({&failure, 1}, {observed_arch}, {toolchain}, *device, context);
@@ -223,7 +223,8 @@ TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
   const Toolchain toolchain = nvrtc();
   if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");
   const auto device = flawed_assembler("nothing", "");
-  Screen screen(*device, toolchain, {observed_arch}, {});
+  const Context context(suites::catalog());
+  Screen screen(*device, toolchain, {observed_arch}, context, {});
   CHECK_FALSE(screen.try_all(chains).back().failure);
   const std::vector<Failure> packs = screen.take_failed_packs(sampler_of(Path::inline_asm));
   REQUIRE(packs.size() == 1);
@@ -243,7 +244,8 @@ Failure failed_pack_with(const std::string& mishap, std::initializer_list<const 
   std::vector<Candidate> chains;
   for (const char* text : texts) chains.push_back({kernel_of(text), {}});
   const auto device = flawed_assembler("nothing", "");
-  Screen screen(*device, toolchain, {observed_arch}, {});
+  const Context context(suites::catalog());
+  Screen screen(*device, toolchain, {observed_arch}, context, {});
   for (const Trial& trial : screen.try_all(chains)) CHECK((!trial.failure && trial.counts.checked > 0));
   const std::vector<Failure> packs = screen.take_failed_packs(sampler_of(Path::inline_asm));
   REQUIRE(packs.size() == 1);

@@ -11,6 +11,7 @@ void add_hunt(CommandLine& line);
 void add_repro(CommandLine& line);
 void add_diff(CommandLine& line);
 void add_merge(CommandLine& line);
+void add_defects(CommandLine& line);
 void add_list(CommandLine& line);
 void add_eval(CommandLine& line);
 void add_verify(CommandLine& line);

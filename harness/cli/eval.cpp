@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
+#include "harness/judge/known_results.hpp"
 #include "harness/kernel/text.hpp"
 #include "harness/result/findings.hpp"
 #include "harness/support/json.hpp"
@@ -55,16 +56,16 @@ std::vector<Bits> operand_words(std::string_view text, Type type) {
 std::optional<Shown> known_result(const KnownIssue& issue, const Kernel& kernel,
                                   const std::vector<Bits>& words) {
   const Expectation expectation(kernel, kernel.input_terms());
-  Terms outputs = issue.wrong_words(kernel, expectation.inputs(), expectation.observed());
-  outputs.push_back(issue.condition(kernel, expectation.inputs()) &
-                    (Term(issue.gives_anything) | !expectation.allows(outputs)));
+  Terms outputs = wrong_words(issue, kernel, expectation.inputs(), expectation.observed());
+  outputs.push_back(condition_of(issue, kernel, expectation.inputs()) &
+                    (Term(!issue.names_result) | !expectation.allows(outputs)));
   Rows row{.count = 1};
   for (const Bits& word : words) row.columns.emplace_back(&word, 1);
   std::vector<Bits> values;
   for (const Column& column : Formula(outputs).evaluate(row, Engine::multiprecision))
     values.push_back(column.front());
   if (values.back() == 0) return std::nullopt;
-  return issue.gives_anything ? Shown{"a wrong result"} : joined(shown_values(kernel.results(), values));
+  return issue.names_result ? joined(shown_values(kernel.results(), values)) : Shown{"a wrong result"};
 }
 
 Exit eval_command(const EvalOptions& options) {

@@ -10,8 +10,9 @@ namespace {
 
 Exit dispatch(std::span<char* const> words) {
   CommandLine line;
-  for (const auto add : {add_run, add_compile, add_hunt, add_repro, add_diff, add_merge, add_list, add_eval,
-                         add_verify, add_devices, add_record, add_gate, add_mutate, add_ledger})
+  for (const auto add :
+       {add_run, add_compile, add_hunt, add_repro, add_diff, add_merge, add_defects, add_list, add_eval,
+        add_verify, add_devices, add_record, add_gate, add_mutate, add_ledger})
     add(line);
   return line.run(words);
 }

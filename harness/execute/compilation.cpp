@@ -18,13 +18,12 @@
 namespace intrincheck {
 namespace {
 
-void fail(Job& job, const Context& context, const Problem& problem) {
-  record_problem(job.result, *job.kernel, context.known.for_diagnostics(*job.kernel, setting_of(job)),
-                 problem);
+IssueList diagnostics_for(const Job& job, const Context& context) {
+  return context.known.for_diagnostics(*job.kernel, setting_of(job));
 }
 
 void fail(Job& job, const Context& context, Stage stage, const std::string& message) {
-  fail(job, context, {Symptom::other, stage, message});
+  record_problem(job.result, *job.kernel, diagnostics_for(job, context), {Symptom::other, stage, message});
 }
 
 /// Whether a diagnostic says that the target lacks something, and not merely that something is wrong.
@@ -57,8 +56,9 @@ void check_kernel(Job& job, const ptx::Function* kernel, const Context& context)
     if (!check.problem.empty()) fail(job, context, stage, check.problem);
   }
   if (job.result.findings.empty() && job.is_supported()) {
-    for (const KnownIssue* issue : context.known.for_diagnostics(*job.kernel, setting_of(job))) {
-      if (!issue->is_unstable) job.result.unexpected_passes.push_back(issue->id);
+    for (const KnownIssue* issue : diagnostics_for(job, context)) {
+      if (issue->is_expected_of(*job.kernel, setting_of(job)))
+        job.result.unexpected_passes.push_back(issue->id);
     }
   }
 }
@@ -84,7 +84,16 @@ Setting setting_of(const Job& job) {
           .flags = float_flags_of(*job.toolchain)};
 }
 
-void settle_rejection(Job& job, const BuildError& error, const Context& context) {
+Setting setting_on(const DeviceInfo& device, Setting setting) {
+  const ToolKind last = setting.toolchain->stages.back().kind;
+  setting.hardware = device.arch.value_or(observed_arch);
+  setting.execution =
+      device.execution(setting.target.value(), last != ToolKind::driver_jit && last != ToolKind::external);
+  if (setting.execution == Execution::jit) setting.jit = Version::parse(device.cuda).value_or(Version{});
+  return setting;
+}
+
+void settle_rejection(Job& job, const BuildError& error, const IssueList& issues) {
   job.done = true;
   if (!job.is_supported() && blames_target(error)) return;
   if (error.tool == ToolKind::ptxas && job.kernel->path() != Path::ir &&
@@ -99,7 +108,7 @@ void settle_rejection(Job& job, const BuildError& error, const Context& context)
   }
   Problem problem = problem_in(error).value();
   if (!job.is_supported()) problem.message.insert(0, "rejected, but not for its target: ");
-  fail(job, context, problem);
+  record_problem(job.result, *job.kernel, issues, problem);
 }
 
 void check_unit(const Batch& batch, const Unit& unit, const Context& context) {
@@ -143,8 +152,10 @@ void check_compilation(Plan& plan, const Context& context,
     kernels.reserve(batch.jobs.size());
     for (const Job* job : batch.jobs) kernels.push_back(job->kernel);
     const Compiled compiled = compile(kernels, batch.request, context.build);
-    for (const Rejection& rejection : compiled.rejections)
-      settle_rejection(*batch.jobs.at(rejection.member), rejection.error, context);
+    for (const Rejection& rejection : compiled.rejections) {
+      Job& job = *batch.jobs.at(rejection.member);
+      settle_rejection(job, rejection.error, diagnostics_for(job, context));
+    }
     for (const Unit& unit : compiled.units) check_unit(batch, unit, context);
     if (keep) keep(b, compiled);
     for (Job* job : batch.jobs) {

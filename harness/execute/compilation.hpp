@@ -9,8 +9,11 @@ namespace intrincheck {
 /// The circumstances of a job, before any device runs it.
 Setting setting_of(const Job& job);
 
-/// Gives a job that did not compile its verdict.
-void settle_rejection(Job& job, const BuildError& error, const Context& context);
+/// Adds to them the device that runs it.
+Setting setting_on(const DeviceInfo& device, Setting setting);
+
+/// Gives a job that did not compile its verdict. `issues` may excuse it.
+void settle_rejection(Job& job, const BuildError& error, const IssueList& issues);
 /// Checks the instruction selection of the jobs in a unit.
 void check_unit(const Batch& batch, const Unit& unit, const Context& context);
 

@@ -200,10 +200,8 @@ Outcomes word_outcomes_of(const Kernel& kernel, const Terms& inputs) {
   if (!kernel.is_packed()) return in_words(kernel, outcomes_of(kernel.program(), inputs));
   Outcomes all;
   Term is_any_undefined = 0;
-  auto next = inputs.begin();
   for (std::size_t p = 0; p < kernel.program_count(); ++p) {
-    const Terms own(next, next + std::ssize(kernel.program(p).inputs));
-    next += std::ssize(own);
+    const Terms own = kernel.inputs_of(p, inputs);
     Interpreter interpreter(kernel.program(p), own, nullptr);
     const Outcomes outcomes = interpreter.outputs(true);
     std::ranges::move(open_if(interpreter.is_undefined(), outcomes), std::back_inserter(all));
@@ -225,6 +223,17 @@ Outcomes in_words(const Kernel& kernel, const Outcomes& outcomes) {
       words.push_back(cut(outcome, 64 * word, type.word().width));
   }
   return words;
+}
+
+Term all_equal(const Terms& a, const Terms& b) {
+  Term equal = 1;
+  for (std::size_t i = 0; i < a.size(); ++i) equal = equal & (a[i] == b.at(i));
+  return equal;
+}
+
+Term Trace::value_of(const Operand& operand, const Terms& inputs) const {
+  if (operand.is_constant()) return joined_words({operand.words.begin(), operand.words.end()});
+  return operand.is_input() ? inputs.at(operand.index) : results[operand.index][operand.result];
 }
 
 Trace trace_of(const Program& program, const Terms& inputs, const CallRule& rule) {

@@ -14,6 +14,8 @@ Outcomes word_outcomes_of(const Kernel& kernel, const Terms& inputs);
 /// Cuts the outcomes of a kernel's results into one for each word.
 Outcomes in_words(const Kernel& kernel, const Outcomes& outcomes);
 
+Term all_equal(const Terms& a, const Terms& b);
+
 /// Gives the results of a call from exact operands. `runs` is the condition that the call is reached.
 using CallRule = std::function<Outcomes(const Op& op, const Terms& operands, const Term& runs)>;
 
@@ -22,6 +24,8 @@ struct Trace {
   Outcomes outputs;
   /// For each instruction; in a loop, those of the last trip.
   std::vector<Terms> results;
+
+  Term value_of(const Operand& operand, const Terms& inputs) const;
 };
 
 /// Without a rule, each call gives what its op means.

@@ -5,18 +5,13 @@
 
 #include "generators/random.hpp"
 #include "harness/judge/interpreter.hpp"
+#include "harness/judge/known_results.hpp"
 
 namespace intrincheck {
 namespace {
 
 /// The first output of a judge's formula. A value from `first_issue` on names a known issue.
 enum Status : std::uint8_t { as_observed, drifted, wrong, first_issue };
-
-Term all_equal(const Terms& a, const Terms& b) {
-  Term equal = 1;
-  for (std::size_t i = 0; i < a.size(); ++i) equal = equal & (a[i] == b.at(i));
-  return equal;
-}
 
 /// The outputs: the status, whether the case is unjudged, and the known issue that should have made it
 /// wrong and did not, counted from 1.
@@ -38,18 +33,19 @@ Terms judgement(const Kernel& kernel, const IssueList& issues, bool notes_drift,
   const Term allowed = expectation.allows(actual) & !is_assessed(Assessment::State::wrong);
   Term failure = int{wrong};
   Term unexpected_pass = 0;
+  const Terms jointly = explained_jointly(issues, kernel, expectation.inputs(), actual);
   for (std::size_t i = issues.size(); i-- > 0;) {
-    Term applies = issues[i]->condition(kernel, expectation.inputs());
+    Term applies = condition_of(*issues[i], kernel, expectation.inputs());
     if (const auto limit = issues[i]->max_error)
       applies = applies & Term(is_bounded) & (error <= std::bit_cast<std::uint32_t>(*limit));
-    if (const Bits mask = issues[i]->wrong_bits; mask != 0) {
+    if (const Bits mask = issues[i]->wrong_bits_in(kernel); mask != 0) {
       Terms mended = actual;
       mended.front() = (actual.front() & ~mask) | (expectation.observed().front() & mask);
       applies = applies & expectation.allows(mended);
     }
-    const Terms defect = issues[i]->wrong_words(kernel, expectation.inputs(), actual);
-    failure = select(applies & all_equal(actual, defect), first_issue + i, failure);
-    if (!issues[i]->gives_anything)
+    const Terms defect = wrong_words(*issues[i], kernel, expectation.inputs(), actual);
+    failure = select((applies & all_equal(actual, defect)) | jointly[i], first_issue + i, failure);
+    if (issues[i]->names_result)
       unexpected_pass = select(allowed & applies & !expectation.allows(defect), i + 1, unexpected_pass);
   }
   const Term success = notes_drift ? select(expectation.is_observed(actual), int{as_observed}, int{drifted})

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,60 +17,128 @@
 namespace intrincheck {
 namespace {
 
-constexpr std::int64_t format_version = 1;
-/// An entry's own keys, and then those that it shares with each of its [[issue.also]].
-constexpr std::array<std::string_view, 17> keys{
-    "id",          "summary",  "evidence",   "stage",     "versions",  "archs",
-    "flags",       "unstable", "also",       "programs",  "paths",     "when",
-    "operands_of", "gives",    "wrong_bits", "max_error", "diagnostic"};
-constexpr std::size_t own_keys = 9;
+using Keys = std::vector<std::string_view>;
+
+/// What an entry may have in one version of the format.
+struct FileFormat {
+  bool has_patterns;
+  Keys of_defect;
+  /// These may also stand in each [[issue.also]].
+  Keys of_symptom;
+};
+
+const std::array<FileFormat, 2> file_formats{
+    {{false,
+      {"id", "summary", "evidence", "stage", "versions", "archs", "flags", "unstable", "also"},
+      {"programs", "paths", "when", "operands_of", "gives", "wrong_bits", "max_error", "diagnostic"}},
+     {true,
+      {"id", "summary", "evidence", "stage", "kind", "reach", "workaround", "example", "inputs", "since",
+       "fixed_in", "seen_on", "flags", "unstable", "also"},
+      {"pattern", "paths", "when", "gives", "wrong_bits", "max_error", "diagnostic"}}}};
 
 class Entry {
  public:
-  Entry(const toml::table& table, const Catalog& catalog) : table_(table), catalog_(catalog) {}
+  Entry(const toml::table& table, const FileFormat& format, const Catalog& catalog)
+      : table_(table), format_(format), catalog_(catalog) {}
 
   /// An issue for each way in which the defect shows.
   std::vector<KnownIssue> read() const {
+    Keys keys = format_.of_defect;
+    keys.append_range(format_.of_symptom);
     require_only(keys);
-    KnownIssue common{required("id"), required("summary"), required("evidence")};
-    const auto stage = parse_stage(required("stage"));
-    if (!stage) throw UserError("stage must be front-end, llvm, ptxas, driver-jit, hardware or undetermined");
-    common.stage = *stage;
-    for (const std::string& arch : list("archs")) common.archs.push_back(parse_arch(arch));
-    for (const std::string& flag : list("flags")) {
-      if (flag != "ftz" && flag != "fast-functions") throw UserError("flags may hold ftz and fast-functions");
-      common.flags.push_back(flag == "ftz" ? &FloatFlags::ftz : &FloatFlags::fast_functions);
-    }
-    read_versions(common);
-    if (table_.contains("unstable") && !table_["unstable"].is_boolean())
-      throw UserError("unstable must be true or false, without quotes");
-    common.is_unstable = table_["unstable"].value_or(false);
-    std::vector<KnownIssue> issues{shown_as(common)};
+    const Defect defect = read_defect();
+    std::vector<KnownIssue> issues{shown_as(defect)};
     const toml::node* const also = table_.get("also");
-    if (also == nullptr) return issues;
-    if (!also->is_array_of_tables()) throw UserError("each further symptom begins with [[issue.also]]");
-    for (const toml::node& each : *also->as_array()) {
-      const Entry further(*each.as_table(), catalog_);
-      further.require_only(std::span(keys).subspan(own_keys));
-      issues.push_back(further.shown_as(common));
+    if (also != nullptr && !also->is_array_of_tables())
+      throw UserError("each further symptom begins with [[issue.also]]");
+    for (const toml::node& each : also != nullptr ? *also->as_array() : toml::array()) {
+      const Entry further(*each.as_table(), format_, catalog_);
+      further.require_only(format_.of_symptom);
+      issues.push_back(further.shown_as(defect));
+    }
+    for (const Kernel& example : defect.examples) {
+      if (std::ranges::none_of(issues, [&](const KnownIssue& issue) { return issue.names(example); }))
+        throw UserError("no pattern matches the example " + printable(example.text()));
     }
     return issues;
   }
 
  private:
-  void require_only(std::span<const std::string_view> allowed) const {
+  void require_only(const Keys& allowed) const {
     for (const auto& [key, value] : table_) {
-      if (std::ranges::find(allowed, key.str()) == allowed.end())
+      if (!std::ranges::contains(allowed, key.str()))
         throw UserError(
             fmt::format("unknown key '{}'; the keys are {}", printable(key.str()), fmt::join(allowed, ", ")));
     }
   }
 
-  KnownIssue shown_as(KnownIssue issue) const {
+  template <class Choice>
+  Choice choice(std::string_view key, std::span<const std::string_view> names) const {
+    const auto found = std::ranges::find(names, required(key));
+    if (found == names.end())
+      throw UserError(fmt::format("{} must be one of {}", key, fmt::join(names, ", ")));
+    return static_cast<Choice>(found - names.begin());
+  }
+
+  Defect read_defect() const {
+    Defect defect{required("id"), required("summary"), required("evidence")};
+    const auto stage = parse_stage(required("stage"));
+    if (!stage) throw UserError("stage must be front-end, llvm, ptxas, driver-jit, hardware or undetermined");
+    defect.stage = *stage;
+    for (const std::string& arch : list(format_.has_patterns ? "seen_on" : "archs"))
+      defect.archs.push_back(parse_arch(arch));
+    for (const std::string& flag : list("flags")) {
+      if (flag != "ftz" && flag != "fast-functions") throw UserError("flags may hold ftz and fast-functions");
+      defect.flags.push_back(flag == "ftz" ? &FloatFlags::ftz : &FloatFlags::fast_functions);
+    }
+    if (table_.contains("unstable") && !table_["unstable"].is_boolean())
+      throw UserError("unstable must be true or false, without quotes");
+    defect.is_unstable = table_["unstable"].value_or(false);
+    if (!format_.has_patterns) {
+      read_versions(defect);
+      return defect;
+    }
+    defect.kind = choice<DefectKind>("kind", defect_kind_names);
+    defect.reach = choice<SourceLevel>("reach", reach_names);
+    defect.workaround = required("workaround");
+    defect.first_version = release("since");
+    defect.fixed_in = release("fixed_in");
+    read_examples(defect);
+    return defect;
+  }
+
+  void read_examples(Defect& defect) const {
+    for (const std::string& text : list("example"))
+      defect.examples.push_back(kernel_named(text, catalog_, paths().empty() ? all_paths() : paths()));
+    if (defect.examples.empty()) throw UserError("example is missing");
+    for (const std::string& text : list("inputs")) {
+      const auto words = parse_hex(text);
+      if (!words || words->size() != 1)
+        throw UserError("each of the inputs must be a number such as \"0x1f\", of up to 64 bits");
+      defect.example_inputs.push_back(words->front());
+    }
+    const Kernel& first = defect.examples.front();
+    if (table_.contains("inputs") && (defect.example_inputs.size() != first.inputs().size() ||
+                                      first.input_words() != first.inputs().size()))
+      throw UserError("inputs must have a number for each input of the first example");
+  }
+
+  std::vector<Path> paths() const {
+    return list("paths") | std::views::transform(parse_path) | std::ranges::to<std::vector>();
+  }
+
+  KnownIssue shown_as(const Defect& defect) const {
+    KnownIssue issue{defect};
     issue.programs = list("programs");
-    if (issue.programs.empty()) throw UserError("programs is missing");
-    for (const std::string& path : list("paths")) issue.paths.push_back(parse_path(path));
+    for (const std::string& text : list("pattern")) issue.patterns.emplace_back(text);
+    if (issue.programs.empty() && issue.patterns.empty())
+      throw UserError(format_.has_patterns ? "pattern is missing" : "programs is missing");
+    issue.paths = paths();
     read_symptom(issue);
+    if (format_.has_patterns)
+      require_cause(issue);
+    else
+      require_one_result(issue);
     return issue;
   }
 
@@ -99,7 +168,14 @@ class Entry {
     return texts;
   }
 
-  void read_versions(KnownIssue& issue) const {
+  std::optional<Version> release(std::string_view key) const {
+    if (!table_.contains(key)) return std::nullopt;
+    std::optional<Version> version = Version::parse(required(key));
+    if (!version) throw UserError(fmt::format(R"({} must be a release such as "13.0")", key));
+    return version;
+  }
+
+  void read_versions(Defect& issue) const {
     const std::string text = optional("versions");
     if (text.empty()) return;
     const auto dash = text.find('-');
@@ -122,31 +198,59 @@ class Entry {
   void read_symptom(KnownIssue& issue) const {
     const std::string gives = optional("gives");
     issue.diagnostic = optional("diagnostic");
-    if (std::ranges::count(std::array{!gives.empty(), !issue.diagnostic.empty(), table_.contains("max_error"),
-                                      table_.contains("wrong_bits")},
-                           true) != 1)
-      throw UserError("exactly one of gives, wrong_bits, max_error and diagnostic is needed");
     if (const std::string when = optional("when"); !when.empty()) issue.when = expression(when);
     issue.operands_of = optional("operands_of");
-    if (!issue.operands_of.empty() && !issue.when) throw UserError("operands_of needs when");
-    issue.gives_anything = gives == "anything";
-    if (issue.gives_anything && !issue.when)
-      throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
-    if (!gives.empty() && gives != "traced" && !issue.gives_anything) issue.gives = expression(gives);
+    issue.names_result = !gives.empty() && gives != "anything";
+    if (issue.names_result && gives != "traced") issue.gives = expression(gives);
     if (table_.contains("wrong_bits")) {
       issue.wrong_bits = table_["wrong_bits"].value_exact<std::int64_t>().value_or(0);
       if (issue.wrong_bits == 0) throw UserError("wrong_bits must be a mask such as 0xff, without quotes");
-      issue.gives_anything = true;
     }
     if (!table_.contains("max_error")) return;
     const double limit = table_["max_error"].value_or(0.0);
     if (std::isnan(limit) || limit <= 0 || limit >= 1e38)
       throw UserError("max_error must be a positive number, without quotes");
     issue.max_error = static_cast<float>(limit);
-    issue.gives_anything = true;
+  }
+
+  void require_one_result(const KnownIssue& issue) const {
+    const std::string gives = optional("gives");
+    if (std::ranges::count(std::array{!gives.empty(), !issue.diagnostic.empty(), issue.max_error.has_value(),
+                                      issue.wrong_bits != 0},
+                           true) != 1)
+      throw UserError("exactly one of gives, wrong_bits, max_error and diagnostic is needed");
+    if (!issue.operands_of.empty() && !issue.when) throw UserError("operands_of needs when");
+    if (gives == "anything" && !issue.when)
+      throw UserError(R"(gives = "anything" needs when, or it would hide every fault)");
+  }
+
+  void require_cause(const KnownIssue& issue) const {
+    if (optional("gives") == "anything")
+      throw UserError(R"(gives = "anything" would hide every fault; mark with '!' what cures the program)");
+    const bool is_cured = issue.needs_cure();
+    if (!std::ranges::all_of(issue.patterns,
+                             [&](const Pattern& each) { return each.has_mark() == is_cured; }))
+      throw UserError("either all patterns of a list have a '!', or none");
+    if (std::ranges::count(std::array{issue.names_result, issue.max_error.has_value(),
+                                      is_cured || !issue.diagnostic.empty()},
+                           true) != 1)
+      throw UserError(
+          "exactly one test of cause is needed: gives, max_error, or a diagnostic, a '!' in the pattern, or "
+          "both");
+    if (issue.wrong_bits != 0 && !is_cured) throw UserError("wrong_bits goes only with a '!' in the pattern");
+    for (std::optional<Program> each : {issue.when, issue.gives}) {
+      if (!each) continue;
+      each->for_each_operand([&](const Operand& operand) {
+        if (operand.is_input() && !std::ranges::all_of(issue.patterns, [&](const Pattern& pattern) {
+              return pattern.may_bind(operand.index);
+            }))
+          throw UserError(fmt::format("a pattern lacks the variable {:c}", 'a' + operand.index));
+      });
+    }
   }
 
   const toml::table& table_;
+  const FileFormat& format_;
   const Catalog& catalog_;
 };
 
@@ -202,15 +306,18 @@ void KnownIssues::add(std::string_view text, std::string_view origin, const Cata
   const auto fail = [&](const toml::node& at, std::string_view why) {
     throw UserError(fmt::format("{}, line {}: {}", printable(origin), at.source().begin.line, why));
   };
-  if (file["format_version"].value<std::int64_t>() != format_version)
-    fail(file, fmt::format("the file must begin with format_version = {}", format_version));
+  const std::int64_t version = file["format_version"].value<std::int64_t>().value_or(0);
+  if (version < 1 || version > std::ssize(file_formats))
+    fail(file,
+         fmt::format("the file must begin with format_version = {}, or an earlier one", file_formats.size()));
   for (const auto& [key, node] : file) {
     if (key == "format_version") continue;
     if (key != "issue" || !node.is_array_of_tables())
       fail(node, fmt::format("unexpected '{}'; each entry begins with [[issue]]", printable(key.str())));
     for (const toml::node& entry : *node.as_array()) {
       try {
-        std::vector<KnownIssue> issues = Entry(*entry.as_table(), catalog).read();
+        std::vector<KnownIssue> issues =
+            Entry(*entry.as_table(), file_formats.at(version - 1), catalog).read();
         if (std::ranges::find(issues_, issues.front().id, &KnownIssue::id) != issues_.end())
           throw UserError("the id " + printable(issues.front().id) + " is already used");
         std::ranges::move(issues, std::back_inserter(issues_));

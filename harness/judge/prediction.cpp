@@ -5,6 +5,7 @@
 #include <set>
 
 #include "generators/shaped.hpp"
+#include "harness/judge/known_results.hpp"
 #include "harness/support/hash.hpp"
 #include "harness/support/parallel.hpp"
 
@@ -44,9 +45,9 @@ Prediction::Prediction(const Kernel& kernel, const IssueList& issues)
   Terms departures;
   Term taken = 0;
   for (const KnownIssue* issue : issues) {
-    const Terms defect = issue->wrong_words(kernel, expectation.inputs(), expectation.observed());
+    const Terms defect = wrong_words(*issue, kernel, expectation.inputs(), expectation.observed());
     const Term departs =
-        issue->condition(kernel, expectation.inputs()) & !expectation.allows(defect) & !taken;
+        condition_of(*issue, kernel, expectation.inputs()) & !expectation.allows(defect) & !taken;
     for (std::size_t w = 0; w < words.size(); ++w) words[w] = select(departs, defect[w], words[w]);
     departures.insert(departures.end(), {departs, 1});
     taken = taken | departs;

@@ -217,6 +217,12 @@ std::optional<Interval> Kernel::interval(const Terms& inputs) const {
   return op().interval && is_one_op_ ? std::optional(op().interval(inputs)) : std::nullopt;
 }
 
+Terms Kernel::inputs_of(std::size_t number, const Terms& all) const {
+  auto first = all.begin();
+  for (std::size_t p = 0; p < number; ++p) first += std::ssize(program(p).inputs);
+  return {first, first + std::ssize(program(number).inputs)};
+}
+
 InputSpec Kernel::spec() const {
   InputSpec spec{inputs()};
   for (Type& type : spec.operands) {

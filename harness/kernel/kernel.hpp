@@ -80,6 +80,8 @@ class Kernel {
   /// The bounds on its result, under the same condition.
   std::optional<Interval> interval(const Terms& inputs) const;
   InputSpec spec() const;
+  /// One program's share of the values of all inputs.
+  Terms inputs_of(std::size_t number, const Terms& all) const;
   Terms input_terms() const { return column_terms(inputs()); }
 
   friend bool operator==(const Kernel& a, const Kernel& b);

@@ -124,8 +124,7 @@ Verdict verdict_of(const Result& result) {
 void record_known(Result& result, const Kernel& kernel, const KnownIssue& issue,
                   const Tally::OfIssue& found) {
   if (found.cases == 0) {
-    if (found.unexpected_passes > 0 && !issue.is_unstable &&
-        std::ranges::count(result.unexpected_passes, issue.id) == 0)
+    if (found.unexpected_passes > 0 && std::ranges::count(result.unexpected_passes, issue.id) == 0)
       result.unexpected_passes.push_back(issue.id);
     return;
   }
@@ -267,9 +266,8 @@ void record(Result& result, const Kernel& kernel, const IssueList& issues, const
 void record_problem(Result& result, const Kernel& kernel, const IssueList& issues, const Problem& problem) {
   Finding& finding = result.findings.emplace_back(bare_finding(kernel));
   static_cast<Problem&>(finding) = problem;
-  const auto issue = std::ranges::find_if(issues, [&](const KnownIssue* each) {
-    return glob_matches("*" + each->diagnostic + "*", problem.message);
-  });
+  const auto issue = std::ranges::find_if(
+      issues, [&](const KnownIssue* each) { return each->has_message(problem.message); });
   if (issue == issues.end()) {
     result.verdict = is_compile_error(problem.symptom) ? Verdict::compile_error : Verdict::fail;
     return;

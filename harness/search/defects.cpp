@@ -89,8 +89,8 @@ class Triage {
 
   void add(const Failure& failure, const std::string& toolchain) {
     const Candidate& candidate = failure.candidate;
-    const auto [entry, is_new] = by_outline_.try_emplace(
-        {candidate.kernel.path(), outline_of(candidate.kernel.text())}, suspects_.size());
+    const auto [entry, is_new] =
+        by_key_.try_emplace({candidate.kernel.path(), merge_key(failure)}, suspects_.size());
     for (const Toolchain& each : plan_.toolchains) {
       if (is_new && each.compiles(candidate.kernel.path()))
         suspects_.push_back({&job_for(candidate.kernel, each, candidate.hint)});
@@ -175,7 +175,7 @@ class Triage {
   /// The kernel in which it went wrong, with only the neighbours that this needs.
   std::optional<Candidate> reduced_pack(const Suspect& suspect) const {
     const Candidate& pack = *suspect.seen->pack;
-    Screen screen(device_, *suspect.job->toolchain, target_, context_.build);
+    Screen screen(device_, *suspect.job->toolchain, target_, context_, context_.build);
     const std::optional<Failure> again = screen.try_all({&pack, 1}).front().failure;
     if (!again || again->problem.symptom != Symptom::wrong_result) return std::nullopt;
     return reduce({*again}, screen.tester(), OpSampler(pack.kernel.ops())).front().candidate;
@@ -190,9 +190,11 @@ class Triage {
                         : "it failed in the search, and could not be run again"});
     if (!ran || !suspect.was_wrong()) return;
     const Kernel& failed = suspect.seen->pack ? suspect.seen->pack->kernel : *job.kernel;
-    if (const KnownIssue* issue =
-            context_.known.unstable_in(failed, setting_on(device_.info(), setting_of(job))))
-      excuse(job.result, *issue);
+    Identifier identifier(device_, context_, context_.build, *job.toolchain, target_);
+    for (const KnownIssue* issue :
+         context_.known.unstable_in(failed, identifier.setting_for(failed.path()))) {
+      if (issue->patterns.empty() || identifier.shows(*issue)) excuse(job.result, *issue);
+    }
   }
 
   /// Best is a kernel with a wrong case, that fails with many toolchains, is small, and came up often.
@@ -231,7 +233,7 @@ class Triage {
   Plan plan_;
   std::deque<Suspect> suspects_;
   /// Where each kernel's suspects begin.
-  std::map<std::pair<Path, std::string>, std::size_t> by_outline_;
+  std::map<std::pair<Path, std::string>, std::size_t> by_key_;
 };
 
 }  // namespace

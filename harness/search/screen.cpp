@@ -65,12 +65,13 @@ class Screen::CandidateTest final : public Test {
     if (const Judged* const judged = judged_in(observation)) {
       first.unconfirmed_forms = judged->unconfirmed_forms;
       for (std::size_t m = 0; m < members_.size(); ++m)
-        take_tally(members_[m], judged->tallies, is_pack_ ? m : members_[m].candidate->focus.value_or(0));
+        take_tally(members_[m], *judged, is_pack_ ? m : members_[m].candidate->focus.value_or(0));
     } else if (is_pack_) {
       needs_retry_ = true;
       problem_ = problem_in(observation);
     } else if (const std::optional<Problem> problem = problem_in(observation)) {
       first.failure = {*members_.front().candidate, *problem};
+      first.incident = {kernel_, inputs_for(*members_.front().candidate), {}, *problem};
     } else {
       first.obstacle = std::get<NotRun>(observation).reason;
     }
@@ -84,10 +85,27 @@ class Screen::CandidateTest final : public Test {
     return Kernel::packed(kernels);
   }
 
-  void take_tally(const Member& member, const std::vector<Tally>& tallies, std::size_t program) const {
-    const Tally& tally = tallies[program];
+  Incident incident_of(std::size_t program, const Columns& results) const {
+    auto input = inputs_.begin();
+    auto result = results.begin();
+    for (std::size_t p = 0; p < program; ++p) {
+      input += std::ssize(kernel_.program(p).inputs);
+      result += std::ssize(kernel_.program(p).results);
+    }
+    const Kernel part = kernel_.part(program);
+    return {Kernel::packed(std::array{&part}),
+            {input, input + std::ssize(part.inputs())},
+            {result, result + std::ssize(part.results())},
+            {},
+            kernel_.program_count() > 1};
+  }
+
+  void take_tally(const Member& member, const Judged& judged, std::size_t program) const {
+    const Tally& tally = judged.tallies[program];
     member.trial->counts = tally.counts;
     if (tally.wrong.empty()) return;
+    member.trial->incident =
+        is_pack_ ? incident_of(program, judged.results) : Incident{kernel_, inputs_, judged.results};
     Candidate whole{is_pack_ ? kernel_ : member.candidate->kernel,
                     {},
                     kernel_.is_packed() ? std::optional(program) : std::nullopt};
@@ -106,12 +124,14 @@ class Screen::CandidateTest final : public Test {
   std::optional<Problem> problem_;
 };
 
-Screen::Screen(Device& device, const Toolchain& toolchain, Target target, BuildSettings settings)
+Screen::Screen(Device& device, const Toolchain& toolchain, Target target, const Context& context,
+               BuildSettings settings)
     : device_(device),
       toolchain_(toolchain),
       target_(target),
       flags_(float_flags_of(toolchain)),
-      settings_(std::move(settings)) {}
+      settings_(std::move(settings)),
+      identifier_(device, context, settings_, toolchain, target) {}
 
 bool Screen::packs(const Kernel& kernel) const {
   return device_.info().can.runs_machine_code && kernel.path() == Path::inline_asm && !kernel.is_packed() &&
@@ -184,7 +204,25 @@ std::vector<Trial> Screen::try_all(std::span<const Candidate> candidates, bool i
     if (pack.problem() && std::ranges::none_of(pack.members(), explains_it))
       note_failed_pack({{pack.kernel()}, *pack.problem()});
   }
+  identify(trials);
   return trials;
+}
+
+void Screen::identify(std::span<Trial> trials) {
+  std::vector<Incident> incidents;
+  std::vector<Failure*> failures;
+  for (Trial& trial : trials) {
+    std::optional<Incident> incident = std::exchange(trial.incident, std::nullopt);
+    // A packed kernel that is being reduced is identified once that is done.
+    if (!incident || trial.failure->candidate.kernel.is_packed() || !identifier_.may_know(incident->kernel))
+      continue;
+    incidents.push_back(std::move(*incident));
+    failures.push_back(&*trial.failure);
+  }
+  const std::vector<IssueList> causes = identifier_.identify(incidents);
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    if (!causes[i].empty()) failures[i]->known = causes[i].front();
+  }
 }
 
 Tester Screen::tester() {

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/fuzz/chain_inputs.hpp"
 #include "harness/fuzz/chains.hpp"
 #include "harness/fuzz/selection.hpp"
 #include "harness/result/findings.hpp"
@@ -15,8 +16,6 @@
 #include "harness/support/parallel.hpp"
 #include "harness/support/progress.hpp"
 #include "harness/support/text.hpp"
-#include "harness/tier/run.hpp"
-#include "harness/toolchain/flags.hpp"
 
 namespace intrincheck {
 namespace {
@@ -165,13 +164,17 @@ std::vector<const Op*> chainable_ops(const SearchScope& scope, Path path, Target
   return ops;
 }
 
-/// An op that is known to be wrong alone would only show that again.
+/// An op that does not compile would only show that again, and an entry of format 1 cannot follow its op into
+/// a chain.
 std::vector<const Op*> usable_ops(std::vector<const Op*> ops, const Setting& setting,
                                   const KnownIssues& known) {
   std::erase_if(ops, [&](const Op* op) {
     const Kernel alone = plain_kernel(*op).under(setting.flags);
-    return !setting.toolchain->has(*op) || !known.for_results(alone, setting).empty() ||
-           !known.for_diagnostics(alone, setting).empty();
+    return !setting.toolchain->has(*op) ||
+           std::ranges::any_of(known.for_results(alone, setting),
+                               [](const KnownIssue* each) { return each->patterns.empty(); }) ||
+           std::ranges::any_of(known.for_diagnostics(alone, setting),
+                               [&](const KnownIssue* each) { return each->is_expected_in(setting); });
   });
   return ops;
 }
@@ -225,14 +228,14 @@ void hunt(std::deque<PathSearch>& searches, Clock::duration duration, std::uint6
 }
 
 /// `chains` is the result that counts all chains of its path.
-Result result_of_pack(const Failure& pack, const Result& chains, const Setting& setting,
-                      const KnownIssues& known) {
+Result result_of_pack(const Failure& pack, const Result& chains, Identifier& identifier) {
   const Kernel& kernel = pack.candidate.kernel;
   Result result = blank_result(kernel);
   std::tie(result.family, result.arch, result.toolchain) =
       std::tie(chains.family, chains.arch, chains.toolchain);
   if (!is_compile_error(pack.problem.symptom)) result.execution = chains.execution;
-  record_problem(result, kernel, known.for_diagnostics(kernel, setting), pack.problem);
+  const Incident incident{kernel, chain_inputs(kernel, packed_cases, {}), {}, pack.problem};
+  record_problem(result, kernel, identifier.identify({&incident, 1}).front(), pack.problem);
   result.chains.count = result.findings.front().count = pack.count;
   result.note = "these programs in one kernel";
   return result;
@@ -245,14 +248,9 @@ std::vector<SearchFailure> search_with(const Toolchain& toolchain, Target target
   // A hunt's modules never come again.
   BuildSettings settings = context.build;
   if (scope.duration) settings.cache = {};
-  Screen screen(device, toolchain, target, settings);
+  Screen screen(device, toolchain, target, context, settings);
   const std::string label = toolchain.label(target);
   const std::string name(chains_family);
-  const auto setting_for = [&](Path path) {
-    return setting_on(
-        info,
-        {.path = path, .target = target.arch, .toolchain = &toolchain, .flags = float_flags_of(toolchain)});
-  };
   std::deque<PathSearch> searches;
   for (const Path path : all_paths()) {
     if (!toolchain.compiles(path) || std::ranges::count(scope.ops, path, &Op::path) == 0) continue;
@@ -262,7 +260,7 @@ std::vector<SearchFailure> search_with(const Toolchain& toolchain, Target target
                   .path = path,
                   .arch = target.name(),
                   .toolchain = label}};
-    const Setting setting = setting_for(path);
+    const Setting setting = screen.identifier().setting_for(path);
     const std::vector<const Op*> all = chainable_ops(scope, path, target, info);
     std::vector<const Op*> usable = usable_ops(all, setting, context.known);
     if (toolchain.lacking(target.arch) != nullptr) {
@@ -295,7 +293,7 @@ std::vector<SearchFailure> search_with(const Toolchain& toolchain, Target target
     for (Failure& failure : each.take_failures()) failures.push_back({std::move(failure), label});
     results.push_back(each.result());
     for (const Failure& pack : each.take_failed_packs())
-      results.push_back(result_of_pack(pack, each.result(), setting_for(each.path()), context.known));
+      results.push_back(result_of_pack(pack, each.result(), screen.identifier()));
   }
   return failures;
 }

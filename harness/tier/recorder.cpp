@@ -1,39 +1,58 @@
 #include "harness/tier/recorder.hpp"
 
-#include "harness/execute/compilation.hpp"
+#include <algorithm>
+
+#include "harness/fuzz/chain_inputs.hpp"
 #include "harness/result/findings.hpp"
 
 namespace intrincheck {
 
-Setting setting_on(const DeviceInfo& device, Setting setting) {
-  const ToolKind last = setting.toolchain->stages.back().kind;
-  setting.hardware = device.arch.value_or(observed_arch);
-  setting.execution =
-      device.execution(setting.target.value(), last != ToolKind::driver_jit && last != ToolKind::external);
-  if (setting.execution == Execution::jit) setting.jit = Version::parse(device.cuda).value_or(Version{});
-  return setting;
-}
-
-void Recorder::record_mishap(Job& job, const Observation& observation) const {
+void Recorder::record_mishap(Job& job, const Observation& observation) {
   if (const auto* const skipped = std::get_if<NotRun>(&observation)) {
     if (!is_failure(job.result.verdict)) job.result.verdict = Verdict::not_run;
     job.result.note = skipped->reason;
     job.result.is_output_unjudged = !device_.is_lost();
     return;
   }
-  const auto* const error = std::get_if<BuildError>(&observation);
-  if (error != nullptr && error->tool != ToolKind::driver_jit) {
-    settle_rejection(job, *error, context_);
+  Problem problem = problem_in(observation).value();
+  const Kernel& kernel = *job.kernel;
+  Identifier& identifier = identifier_for(job);
+  const Setting setting = identifier.setting_for(kernel.path());
+  IssueList issues = context_.known.for_diagnostics(kernel, setting);
+  if (std::ranges::any_of(issues, &KnownIssue::needs_cure))
+    issues =
+        identifier.identify(std::array{Incident{kernel, chain_inputs(kernel, packed_cases, {}), {}, problem}})
+            .front();
+  if (const auto* const error = std::get_if<BuildError>(&observation);
+      error != nullptr && error->tool != ToolKind::driver_jit) {
+    settle_rejection(job, *error, issues);
     return;
   }
-  const Setting setting = setting_on(device_.info(), setting_of(job));
-  Problem problem = problem_in(observation).value();
   if (setting.execution == Execution::model) problem.stage = maker_of_ptx(*job.toolchain);
   job.result.execution = setting.execution;
-  record_problem(job.result, *job.kernel, context_.known.for_diagnostics(*job.kernel, setting), problem);
+  record_problem(job.result, kernel, issues, problem);
 }
 
-void Recorder::attempt(Job& job, const std::function<void()>& action) const {
+Identifier& Recorder::identifier_for(const Job& job) {
+  const std::scoped_lock lock(mutex_);
+  return identifiers_
+      .try_emplace({job.toolchain, job.target}, device_, context_, context_.build, *job.toolchain, job.target)
+      .first->second;
+}
+
+Tally Recorder::identified(LoadedJob& loaded, const Rows& inputs, const Judged& judged) {
+  if (judged.tallies.front().wrong.empty()) return judged.tallies.front();
+  const Kernel& kernel = *loaded.job->kernel;
+  Incident incident{kernel, {}, judged.results};
+  for (const auto column : inputs.columns) incident.inputs.emplace_back(std::from_range, column);
+  IssueList issues = identifier_for(*loaded.job).identify({&incident, 1}).front();
+  if (issues.empty()) return judged.tallies.front();
+  loaded.issues = std::move(issues);
+  return Judge(kernel, loaded.issues, loaded.notes_drift)
+      .judge(inputs, rows_of(judged.results), fastest_engine());
+}
+
+void Recorder::attempt(Job& job, const std::function<void()>& action) {
   if (const std::optional<Observation> mishap = mishap_in(action)) record_mishap(job, *mishap);
 }
 
@@ -60,6 +79,10 @@ void Recorder::record_and_diagnose(const LoadedJob& loaded, const Tally& tally) 
 
 void Recorder::finish(Job& job) const {
   job.done = true;
+  std::erase_if(job.result.unexpected_passes, [&](const std::string& id) {
+    const auto issue = std::ranges::find(context_.known.all(), id, &KnownIssue::id);
+    return !issue->is_expected_of(*job.kernel, setting_on(device_.info(), setting_of(job)));
+  });
   if (context_.finished) context_.finished(job);
 }
 

@@ -140,14 +140,14 @@ class Runner {
             hooks_.without_diagnosis ? nullptr : &verified_};
   }
 
-  void record_results(const LoadedJob& loaded, const Rows& inputs, const Judged& judged) {
+  void record_results(LoadedJob& loaded, const Rows& inputs, const Judged& judged) {
     Job& job = *loaded.job;
     const Kernel& kernel = *job.kernel;
     if (hooks_.observed) hooks_.observed(job, inputs, judged.results);
     job.result.fingerprint = fingerprint_of(judged.results);
     job.result.code.unconfirmed_forms = judged.unconfirmed_forms;
     if (kernel.op().reports_fusion) job.result.note = fusion_of(kernel, inputs, judged.results);
-    Tally tally = judged.tallies.front();
+    Tally tally = recorder_.identified(loaded, inputs, judged);
     if (!hooks_.without_diagnosis && !job.hint.empty() && !tally.wrong.empty())
       tally.wrong = {simplest_case(tally.wrong.front(), loaded.kernel, kernel, loaded.issues)};
     if (hooks_.without_diagnosis)
@@ -155,9 +155,11 @@ class Runner {
     else
       recorder_.record_and_diagnose(loaded, tally);
     if (kernel.is_packed() && !tally.wrong.empty()) {
-      if (const KnownIssue* issue =
-              context_.known.unstable_in(kernel, setting_on(device_.info(), setting_of(job))))
-        excuse(job.result, *issue);
+      for (const KnownIssue* issue :
+           context_.known.unstable_in(kernel, setting_on(device_.info(), setting_of(job)))) {
+        // An entry of format 1 has no cure to try.
+        if (issue->patterns.empty()) excuse(job.result, *issue);
+      }
     }
     if (!device_.info().can.runs_machine_code && job.result.code.instructions.size() == 1 &&
         job.result.note.empty())

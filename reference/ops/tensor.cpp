@@ -114,8 +114,6 @@ Term fused_sum(const DotTypes& types, int block, const Terms& x) {
   return types.d == f32 ? sum : convert({f32, types.d}, sum).value;
 }
 
-}  // namespace
-
 Term accumulated(const DotTypes& types, const Accumulation& model, const Terms& operands) {
   if (model.uses_fma) return fused_sum(types, model.block, operands);
   const std::vector<Addend> all = products(types, operands, model.widened);
@@ -131,6 +129,8 @@ Term accumulated(const DotTypes& types, const Accumulation& model, const Terms& 
   }
   return model.adds_c_last ? float_add({types.d}, sum, operands[2]).value : sum;
 }
+
+}  // namespace
 
 Outcome float_dot(const DotTypes& types, const Accumulation& model, const Terms& operands) {
   const Format format = types.d;
@@ -151,7 +151,7 @@ Outcome float_dot(const DotTypes& types, const Accumulation& model, const Terms&
   const Term is_not_tf32 = has_excess_bits(types, operands);
   // Every partial sum is a multiple of the lowest place in use, and no greater than the total.
   const Term lowest_bit = bit_length(places ^ max(places - 1, 0)) - 1;
-  const Term needs_rounding = (bit_length(total) - lowest_bit > format.precision()) |
+  const Term needs_rounding = (bit_length(total) - lowest_bit > types.sum_precision()) |
                               (lowest_bit + exact.place < format.min_exponent()) |
                               (bit_length(total) + exact.place > format.bias() + 1);
   is_open = is_not_tf32 | ((!exact.invalid) & (is_open | (needs_rounding & (total != 0))));
@@ -185,7 +185,7 @@ Interval float_dot_interval(const DotTypes& types, const Terms& operands) {
   }
   const auto roundings = std::ssize(addends) + 1;
   const Term error =
-      doubtful + (roundings * ((max(total, Bits{1} << kept_bits) >> format.fraction_bits) + 2));
+      doubtful + (roundings * ((max(total, Bits{1} << kept_bits) >> (types.sum_precision() - 1)) + 2));
   const Term flushable = float_of(format, format == f32 ? roundings : 2, format.min_exponent());
 
   // The upper end, or with the signs exchanged the lower. A partial sum that overflows is an infinity, or

@@ -1,6 +1,8 @@
 // One element of a matrix product, as the tensor cores compute it (PTX ISA 9.7.14 and 9.7.15).
 #pragma once
 
+#include <optional>
+
 #include "reference/outcome.hpp"
 
 namespace intrincheck {
@@ -13,6 +15,10 @@ struct DotTypes {
   Format d;
   /// The factors' low 13 bits do not count.
   bool is_tf32 = false;
+  /// The bits that a sum is sure to keep, where that is fewer than D has.
+  std::optional<int> short_precision;
+
+  int sum_precision() const { return short_precision.value_or(d.precision()); }
 };
 
 /// How sm_90 was observed to add up floating-point products.
@@ -38,15 +44,13 @@ struct Accumulation {
   bool uses_fma = false;
 };
 
-/// The observed result.
-Term accumulated(const DotTypes& types, const Accumulation& model, const Terms& operands);
-
 /// The ISA leaves the order and the rounding open. So it fixes only a NaN, and a sum that needs no rounding
 /// in any order.
 Outcome float_dot(const DotTypes& types, const Accumulation& model, const Terms& operands);
 
-/// Where rounding is needed, the results that any order and any rounding can give at the precision of D. Each
-/// addition may be off by a last place of the sum of the magnitudes, and what is subnormal may be flushed.
+/// Where rounding is needed, the results that any order and any rounding can give at the precision of the
+/// sum. Each addition may be off by a last place of the sum of the magnitudes, and what is subnormal may be
+/// flushed.
 Interval float_dot_interval(const DotTypes& types, const Terms& operands);
 
 /// A fused multiply-add for each product, in order.

@@ -30,7 +30,7 @@ void declare_between_floats(Table& table, Type to, Type from) {
              Draft op =
                  cast(f, to, from, [=](const Terms& x) { return convert({from.format, to.format}, x[0]); });
              // Some releases only move the bits, as if they were an integer's.
-             if (from.format == bf16)
+             if (from.format == bf16 || from == packed(f16, 8))
                op.buggy_semantics(lanewise(to, {from}, [](const Terms& x) { return x[0]; }));
              if (from == packed(f32, 2) || to == scalar(bf16))
                op.buggy_semantics([](const Terms& x) { return Outcomes{x[0]}; });

@@ -1,6 +1,6 @@
 #include "harness/device/sass/disassembler.hpp"
 
-#include <numeric>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -25,13 +25,9 @@ std::set<std::size_t> illegal_in(std::string_view output) {
   return positions;
 }
 
-}  // namespace
-
-std::vector<Disassembled> disassemble(const Tool& nvdisasm, Arch arch,
-                                      std::span<const InstructionWord> words) {
-  std::vector<Disassembled> all(words.size());
-  std::vector<std::size_t> legal(words.size());
-  std::iota(legal.begin(), legal.end(), std::size_t{0});
+/// Fills in `all` for the words at the positions `legal`, apart from those that prove illegal.
+void disassemble_some(const Tool& nvdisasm, Arch arch, std::span<const InstructionWord> words,
+                      std::vector<std::size_t> legal, std::vector<Disassembled>& all, int& runs_left) {
   const ScratchDirectory scratch;
   while (!legal.empty()) {
     std::string bytes;
@@ -46,6 +42,14 @@ std::vector<Disassembled> disassemble(const Tool& nvdisasm, Arch arch,
       const std::set<std::size_t> illegal = illegal_in(finished.output);
       std::size_t position = 0;
       if (std::erase_if(legal, [&](std::size_t) { return illegal.contains(position++); }) > 0) continue;
+      // Some complaints have no address, so the word is found by halves.
+      if (finished.output.contains("Illegal instruction found") && --runs_left > 0) {
+        for (const auto half : legal | std::views::chunk((legal.size() + 1) / 2)) {
+          if (legal.size() > 1)
+            disassemble_some(nvdisasm, arch, words, {half.begin(), half.end()}, all, runs_left);
+        }
+        return;
+      }
       throw UnreadableCode(fmt::format("{} cannot read code for {}: {}", nvdisasm.label(), name_of(arch),
                                        printable(trim(finished.output))));
     }
@@ -61,8 +65,19 @@ std::vector<Disassembled> disassemble(const Tool& nvdisasm, Arch arch,
       all[legal[*address / sizeof(InstructionWord)]] = {std::string(trim(text.substr(0, text.find(';')))),
                                                         *address};
     }
-    break;
+    return;
   }
+}
+
+}  // namespace
+
+std::vector<Disassembled> disassemble(const Tool& nvdisasm, Arch arch,
+                                      std::span<const InstructionWord> words) {
+  std::vector<Disassembled> all(words.size());
+  // Beyond this, it is nvdisasm that does not know the code.
+  int runs_left = 200;
+  disassemble_some(nvdisasm, arch, words,
+                   std::views::iota(0UZ, words.size()) | std::ranges::to<std::vector>(), all, runs_left);
   return all;
 }
 
