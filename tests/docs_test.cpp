@@ -1,46 +1,30 @@
 // The docs against what ships.
 #include <algorithm>
+#include <ranges>
 #include <set>
 
-#include "suites/data.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace intrincheck::test {
 namespace {
 
-std::string releases_of(const KnownIssue& issue) {
-  if (!issue.first_version || !issue.last_version) return "";
-  const std::string first = issue.first_version->text();
-  const std::string last = issue.last_version->text();
-  return first == last ? " " + first : " " + first + "-" + last;
-}
-
-TEST_CASE("self.docs.the-table-of-defects-has-each-known-issue-and-a-program-of-it") {
-  KnownIssues known;
-  for (const std::string_view file : suites::known_issues()) known.add(file, "shipped", suites::catalog());
+TEST_CASE("self.docs.the-table-of-defects-has-each-known-issue-as-it-stands") {
   const std::string page = read_text(source_directory / "docs/defects.md", mebibyte);
-  std::size_t rows = 0;
-  for (const std::string_view row : split(page, "\n")) {
-    if (!row.starts_with("| `")) continue;
-    ++rows;
-    CAPTURE(row);
-    const std::string id(split(row, "`").at(1));
-    const auto issue = std::ranges::find(known.all(), id, &KnownIssue::id);
-    REQUIRE(issue != known.all().end());
-    CHECK(contains(row, replace_all(issue->summary, "|", "\\|")));
-    CHECK(contains(row, "| " + std::string(name_of(issue->stage)) + releases_of(*issue) + " |"));
-    // What needs several programs in one kernel has no pattern.
-    if (issue->is_unstable && contains(row, "`hunt`")) continue;
-    const std::array pattern{std::string(split(row.substr(row.rfind(" | `")), "'").at(1))};
-    CHECK(std::ranges::any_of(suites::select_kernels(pattern, all_paths()), [&](const Kernel& kernel) {
-      return std::ranges::any_of(known.all(),
-                                 [&](const KnownIssue& way) { return way.id == id && way.names(kernel); });
-    }));
-  }
+  const std::vector<std::string_view> lines = split(page, "\n");
   std::set<std::string> ids;
-  for (const KnownIssue& issue : known.all()) ids.insert(issue.id);
-  CHECK(rows == ids.size());
-  for (const std::string& id : ids) CHECK(contains(page, "| `" + id + "` |"));
+  for (const KnownIssue& issue : shipped_context()->known.all() | std::ranges::to<std::vector>()) {
+    ids.insert(issue.id);
+    CAPTURE(issue.id);
+    const auto row = std::ranges::find_if(
+        lines, [&](std::string_view line) { return line.starts_with("| `" + issue.id + "` |"); });
+    REQUIRE(row != lines.end());
+    CHECK(row->contains(replace_all(issue.summary, "|", "\\|")));
+    CHECK(row->contains(issue.workaround));
+    CHECK(row->contains("| " + (issue.fixed_in ? issue.fixed_in->text() : "") + " | `" +
+                        issue.examples.front().name() + "`"));
+  }
+  CHECK(std::ranges::count_if(lines, [](std::string_view line) { return line.starts_with("| `"); }) ==
+        std::ssize(ids));
 }
 
 TEST_CASE("self.docs.each-link-leads-to-a-file") {

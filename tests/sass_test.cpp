@@ -6,6 +6,7 @@
 #include "harness/device/sass/confirmed_forms.hpp"
 #include "harness/device/sass/translator.hpp"
 #include "harness/toolchain/options.hpp"
+#include "tests/support/corrupting_gpu.hpp"
 #include "tests/support/flawed_assembler.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -174,16 +175,13 @@ TEST_CASE("self.sass.a-planted-fault-is-ptxas-s-on-every-target") {
 
 TEST_CASE("self.sass.a-constant-bank-that-does-not-exist-is-a-finding") {
   tool_or_skip("nvdisasm");
-  // In a release that has no known issues, the finding has its evidence.
+  // With a second fault it is no known defect, so the finding has its evidence.
   const ScratchDirectory scratch;
-  const fs::path ptxas = write_script(
-      scratch / "ptxas", "[ \"$1\" = --version ] && { echo 'release 13.9, V13.9.0'; exit; }\nexec " +
-                             tool_or_skip("ptxas") + " \"$@\"");
-  const Reported run = reported({"run", "szext.wrap.u32(a,b)@parameters", "--device", "sass", "--arch",
-                                 "sm_80,sm_90", "--ptxas", ptxas});
+  const Reported run =
+      reported({"run", "szext.wrap.u32(a,b)@parameters", "--device", "sass", "--arch", "sm_80", "--ptxas",
+                editing_ptxas(scratch / "ptxas", "s/szext.wrap/szext.clamp/")});
   CHECK(glob_matches("the result depends on c\\[*\\], which the kernel has not set",
                      run.report.results.at(0).findings.at(0).evidence));
-  CHECK(run.report.results.at(1).verdict == Verdict::pass);
 }
 
 TEST_CASE("self.sass.an-unknown-instruction-is-no-verdict") {
@@ -214,38 +212,11 @@ TEST_CASE("self.sass.a-verdict-says-whether-hardware-confirmed-its-forms") {
   check_refusal(words, "expected an architecture and a form");
 }
 
-/// The evaluator, as a GPU that may flip a bit of one thread's result.
-class ImitatedGpu final : public Device {
- public:
-  explicit ImitatedGpu(Bits flip) : flip_(flip) {}
-
-  const DeviceInfo& info() const override { return info_; }
-  std::unique_ptr<Module> load(const std::string& ptx, const std::string& cubin) override {
-    return std::make_unique<Flipping>(evaluator_->load(ptx, cubin), flip_);
-  }
-
- private:
-  struct Flipping final : Module {
-    Flipping(std::unique_ptr<Module> own, Bits bits) : module(std::move(own)), flip(bits) {}
-    Column launch(const Launch& launch) override {
-      Column outputs = module->launch(launch);
-      outputs.at(77) ^= flip;
-      return outputs;
-    }
-    std::unique_ptr<Module> module;
-    Bits flip;
-  };
-
-  Bits flip_;
-  DeviceInfo info_{"Imitated GPU", gpu_capabilities, observed_arch};
-  std::unique_ptr<Device> evaluator_ = evaluator_or_skip();
-};
-
 TEST_CASE("self.sass.the-gate-sees-one-bit-even-of-an-unspecified-result") {
   for (const Bits flip : {0, 4}) {
-    ImitatedGpu gpu(flip);
+    const auto gpu = corrupting_gpu([=](Column& outputs) { outputs.at(77) ^= flip; });
     const std::unique_ptr<Device> cpu = evaluator_or_skip();
-    Gate gate(gpu, *cpu);
+    Gate gate(*gpu, *cpu);
     Context context(suites::catalog());
     run_kernels({kernel_of("div.u32(a,0x0)")}, gate, context);
     CHECK(gate.agreement().launches == 1);
@@ -270,10 +241,10 @@ TEST_CASE("self.sass.the-evaluator-tells-ptxas-from-the-hardware") {
   };
   // Both are wrong with ptxas -O0 too.
   const ScratchDirectory scratch;
-  ImitatedGpu sound(0);
+  const auto sound = corrupting_gpu([](Column&) {});
   const ToolOptions flawed{
       .programs = {{ToolKind::ptxas, {editing_ptxas(scratch / "ptxas", "s/popc.b32/clz.b32/")}}}};
-  CHECK(stage_with(sound, kernel_of("__popc"), flawed) == Stage::ptxas);
+  CHECK(stage_with(*sound, kernel_of("__popc"), flawed) == Stage::ptxas);
   CHECK(stage_with(*flawed_assembler(R"(popc\.b32)", "clz.b32", Flawed::always), kernel_of("__popc"), {}) ==
         Stage::hardware);
 }

@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "harness/cli/commands.hpp"
 #include "harness/execute/bundle.hpp"
 #include "harness/execute/compilation.hpp"
+#include "harness/kernel/text.hpp"
 #include "harness/report/text.hpp"
 #include "suites/suites.hpp"
 
@@ -14,12 +17,24 @@ struct CompileOptions {
   fs::path bundle;
 };
 
+/// Whether a known defect of the kernel could be told from a new one only by compiling it another way.
+bool needs_compiler(const Kernel& kernel, std::span<const Toolchain> toolchains, const KnownIssues& known) {
+  return std::ranges::any_of(toolchains, [&](const Toolchain& each) {
+    const Setting setting{kernel.path(), observed_arch, observed_arch, &each};
+    return !known.needing_cure(kernel, setting).empty() && known.for_results(kernel, setting).empty();
+  });
+}
+
 Exit compile_command(const CompileOptions& options) {
   Session session(options.settings);
   const Selection& selection = options.selection;
   std::vector<Kernel> kernels =
       suites::select_kernels(selection.patterns, selection.compiled_paths(options.settings.tools));
   const std::vector<Toolchain> toolchains = toolchains_for(session, kernels);
+  if (!options.bundle.empty() && std::ranges::none_of(selection.patterns, is_kernel_text))
+    std::erase_if(kernels, [&](const Kernel& each) {
+      return !each.is_plain() && needs_compiler(each, toolchains, session.context().known);
+    });
   Plan plan =
       make_plan(std::move(kernels),
                 selection.targets.empty() ? default_targets_of(toolchains) : selection.targets, toolchains);

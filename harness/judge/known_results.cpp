@@ -30,6 +30,15 @@ Term holds(const KnownIssue& issue, const Terms& variables) {
   return issue.when ? trace_of(*issue.when, variables).outputs.front().value != 0 : Term(1);
 }
 
+Outcomes buggy_call(const Op& op, const Terms& operands, const Term& /*runs*/) {
+  return op.buggy_semantics ? op.buggy_semantics(operands) : op.outcomes(operands);
+}
+
+bool has_buggy_op(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.ops(),
+                             [](const Op* op) { return static_cast<bool>(op->buggy_semantics); });
+}
+
 /// For an entry of format 1, whose expressions are over the kernel's inputs or the operands of a call.
 Term condition_by_glob(const KnownIssue& issue, const Kernel& kernel, const Terms& inputs) {
   const auto holds_for = [&](const Terms& values) {
@@ -48,14 +57,10 @@ Term condition_by_glob(const KnownIssue& issue, const Kernel& kernel, const Term
 Outcomes outcomes_by_glob(const KnownIssue& issue, const Kernel& kernel, const Terms& inputs) {
   if (issue.gives)
     require_inputs(issue, *issue.gives, kernel, inputs);
-  else if (std::ranges::none_of(kernel.ops(),
-                                [](const Op* op) { return static_cast<bool>(op->buggy_semantics); }))
+  else if (!has_buggy_op(kernel))
     throw UserError(fmt::format("known issue {}: {} has no traced result", issue.id, kernel.name()));
-  const CallRule buggy = [](const Op& op, const Terms& operands, const Term&) {
-    return op.buggy_semantics ? op.buggy_semantics(operands) : op.outcomes(operands);
-  };
-  Outcomes wrong =
-      issue.gives ? outcomes_of(*issue.gives, inputs) : trace_of(kernel.program(), inputs, buggy).outputs;
+  Outcomes wrong = issue.gives ? outcomes_of(*issue.gives, inputs)
+                               : trace_of(kernel.program(), inputs, buggy_call).outputs;
   // The results after those that the entry gives must be right.
   wrong.append_range(outcomes_of(kernel.program(), inputs) | std::views::drop(wrong.size()));
   return wrong;
@@ -130,15 +135,20 @@ Terms nearest_words(const Kernel& kernel, const Outcomes& outcomes, const Terms&
 Term condition_of(const KnownIssue& issue, const Kernel& kernel, const Terms& inputs) {
   if (!issue.when) return 1;
   if (issue.patterns.empty()) return condition_by_glob(issue, kernel, inputs);
+  // An earlier op with a defect of its own may be what gives the values that trigger this one.
+  std::vector<CallRule> rules(1);
+  if (!kernel.is_plain() && has_buggy_op(kernel)) rules.emplace_back(buggy_call);
   Term for_any_match = 0;
   for (const Match& match : issue.matches(kernel)) {
     const Program& program = kernel.program(match.program);
     const Terms own = kernel.inputs_of(match.program, inputs);
-    const Trace trace = trace_of(program, own);
-    Terms variables(Program::max_inputs, 0);
-    for (const auto& [variable, use] : match.variables)
-      variables[variable] = trace.value_of(use.in(program), own);
-    for_any_match = for_any_match | holds(issue, variables);
+    for (const CallRule& rule : rules) {
+      const Trace trace = trace_of(program, own, rule);
+      Terms variables(Program::max_inputs, 0);
+      for (const auto& [variable, use] : match.variables)
+        variables[variable] = trace.value_of(use.in(program), own);
+      for_any_match = for_any_match | holds(issue, variables);
+    }
   }
   return for_any_match;
 }

@@ -8,6 +8,7 @@
 #include "harness/result/json.hpp"
 #include "harness/support/error.hpp"
 #include "harness/toolchain/options.hpp"
+#include "suites/data.hpp"
 
 namespace intrincheck::test {
 
@@ -26,6 +27,13 @@ std::vector<Result> run_kernels(std::vector<Kernel> kernels, Device& device, Con
   // With this hook, the model also runs kernels that are only one instruction.
   run_plan(plan, device, context, {.observed = [](const Job&, const Rows&, const Columns&) {}});
   return plan.results();
+}
+
+std::unique_ptr<Context> shipped_context() {
+  auto context = std::make_unique<Context>(suites::catalog());
+  for (const std::string_view file : suites::known_issues())
+    context->known.add(file, "shipped", context->catalog);
+  return context;
 }
 
 void add_issue(Context& context, std::string_view id, std::string_view keys) {

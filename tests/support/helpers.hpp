@@ -21,6 +21,9 @@ Kernel kernel_of(std::string_view text);
 /// Runs programs for sm_90 through NVRTC.
 std::vector<Result> run_kernels(std::vector<Kernel> kernels, Device& device, Context& context);
 
+/// With the shipped known issues, and no cache.
+std::unique_ptr<Context> shipped_context();
+
 /// Makes a defect known. `keys` are the lines of the entry that follow its id, summary and evidence.
 void add_issue(Context& context, std::string_view id, std::string_view keys);
 
