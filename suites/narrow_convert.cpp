@@ -187,7 +187,7 @@ void declare_narrowing_builtins(Table& table, const Source& source) {
 void declare_widening_builtins(Table& table) {
   const auto widening = [](const Form& f) {
     const int lanes = f.opcode().ends_with("2") || f.opcode().ends_with("162raw") ? 2 : 1;
-    const bool is_scale = f.name().find("e8m0") != std::string::npos;
+    const bool is_scale = f.name().contains("e8m0");
     const Format from = is_scale ? type_named("ue8m0").format : f.type().format;
     const Format to = is_scale ? bf16 : f16;
     Draft op = lanes_converted({from, to}, packed(to, lanes), storage(from, lanes));

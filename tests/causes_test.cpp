@@ -152,11 +152,10 @@ TEST_CASE("self.causes.no-shipped-entry-excuses-a-second-fault") {
     return ids;
   };
   CHECK(shown_with([](Column&) {}).size() > 70);
-  CHECK(shown_with([](Column& outputs) { std::ranges::fill(outputs, poison); }) ==
-        std::vector<std::string>{});
+  CHECK(shown_with([](Column& outputs) { std::ranges::fill(outputs, poison); }).empty());
   CHECK(shown_with([](Column& outputs) {
           for (std::size_t row = 3; row < outputs.size(); row += 16) outputs[row] = ~outputs[row];
-        }) == std::vector<std::string>{});
+        }).empty());
 }
 
 TEST_CASE("self.causes.each-shipped-entry-has-an-example-of-its-reach") {

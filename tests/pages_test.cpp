@@ -27,7 +27,7 @@ TEST_CASE("self.pages.junit-counts-and-escapes") {
   const std::string xml = to_junit(hostile_report(), false);
   CHECK(contains(xml, R"(tests="2" failures="1")"));
   CHECK(contains(xml, "&#60;/script&#62;"));
-  CHECK(xml.find('\x01') == std::string::npos);
+  CHECK_FALSE(xml.contains('\x01'));
   CHECK(contains(to_junit(report_with("13.0", Verdict::known), false), R"(failures="0")"));
   CHECK(contains(to_junit(report_with("13.0", Verdict::known), true), R"(failures="1")"));
 }

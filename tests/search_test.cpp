@@ -221,7 +221,8 @@ TEST_CASE("self.search.a-kernel-that-ptxas-made-endless-is-not-launched") {
         "mad.lo.s64(and.b64(a,brev.b64(b)),c,0xffffffff)"})
     chains.push_back({kernel_of(text), {}});
   const Toolchain toolchain = nvrtc();
-  if (toolchain.stages.front().version.compare({{13, 0}}) != 0) SKIP("this needs the defect of ptxas 13.0");
+  if (std::is_neq(toolchain.stages.front().version.compare({{13, 0}})))
+    SKIP("this needs the defect of ptxas 13.0");
   const auto device = flawed_assembler("nothing", "");
   const Context context(suites::catalog());
   Screen screen(*device, toolchain, {observed_arch}, context, {});

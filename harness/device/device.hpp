@@ -60,7 +60,7 @@ class KernelFault : public std::runtime_error {
 /// The driver did not take a module, or crashed or hung on it.
 class LoadFailure : public std::runtime_error {
  public:
-  explicit LoadFailure(BuildError error)
+  explicit LoadFailure(const BuildError& error)
       : std::runtime_error(error.message), kind_(error.kind), signal_(error.signal) {}
   BuildError error() const { return {ToolKind::driver_jit, kind_, what(), signal_}; }
 

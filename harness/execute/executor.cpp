@@ -51,6 +51,7 @@ std::vector<Executor::Loaded> Executor::load(const TestBatch& batch) const {
 
 void Executor::load_unit(const TestBatch& batch, Unit code, std::vector<Loaded>& loaded) const {
   std::vector<Test*> tests;
+  tests.reserve(code.members.size());
   for (const std::size_t member : code.members) tests.push_back(batch.tests.at(member));
   std::unique_ptr<Module> module = load_for(device_, batch.request.target.arch, code.ptx, code.cubin);
   const std::optional<Observation> mishap = mishap_in([&] { module->prepare(); });

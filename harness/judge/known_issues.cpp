@@ -95,7 +95,8 @@ bool KnownIssue::applies_in(const Setting& setting) const {
   if (!admits(paths, std::optional(setting.path))) return false;
   if (!std::ranges::all_of(flags, [&](bool FloatFlags::* flag) { return setting.flags.*flag; })) return false;
   const auto version = version_at(stage, setting);
-  if (!version || (fixed_in && !version->numbers.empty() && version->compare(*fixed_in) >= 0)) return false;
+  if (!version || (fixed_in && !version->numbers.empty() && std::is_gteq(version->compare(*fixed_in))))
+    return false;
   // Recorded results name no tools, so there it must have been seen on their architecture.
   const bool goes_by_cause = !patterns.empty() && (setting.toolchain != nullptr || stage == Stage::hardware);
   return goes_by_cause || is_expected_in(setting);
@@ -104,8 +105,8 @@ bool KnownIssue::applies_in(const Setting& setting) const {
 bool KnownIssue::is_expected_in(const Setting& setting) const {
   const auto version = version_at(stage, setting);
   return version && admits(archs, stage == Stage::hardware ? setting.hardware : setting.target) &&
-         (!first_version || version->compare(*first_version) >= 0) &&
-         (!last_version || version->compare(*last_version) <= 0);
+         (!first_version || std::is_gteq(version->compare(*first_version))) &&
+         (!last_version || std::is_lteq(version->compare(*last_version)));
 }
 
 bool KnownIssue::is_expected_of(const Kernel& kernel, const Setting& setting) const {

@@ -184,7 +184,7 @@ class Entry {
     issue.last_version =
         dash == std::string::npos ? issue.first_version : Version::parse(trim(range.substr(dash + 1)));
     if (!issue.first_version || !issue.last_version ||
-        issue.first_version->compare(*issue.last_version) > 0) {
+        std::is_gt(issue.first_version->compare(*issue.last_version))) {
       throw UserError(R"(versions must be one release or a range, such as "13.0" or "12.4-13.2")");
     }
   }

@@ -79,7 +79,7 @@ void plant(const Site& site, Program& program, Op& made, bool is_conditional) {
     positions[variable] = use.instruction == site.match.root ? use.operand : made.operands.size();
     if (use.instruction == site.match.root) continue;
     made.operands.push_back(use.type_in(program));
-    call.operands.push_back(Operand(use.in(program)));
+    call.operands.push_back(use.in(program));
   }
   made.contractible = made.contractible && made.shape == Shape::product;
   made.buggy_semantics = nullptr;

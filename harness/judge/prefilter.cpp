@@ -59,7 +59,7 @@ void Prefilter::filter_runs(std::uint32_t first, const Fetched& results, Tally& 
       (state == State::right ? tally.counts.checked : tally.counts.unjudged) += length;
       continue;
     }
-    std::iota(rows.begin(), rows.end(), row);
+    std::ranges::iota(rows, row);
     judge_rows(first, results, rows, tally);
     // A lost race only leaves the figure lower, which costs time and nothing else.
     if (tally.errors.rank > std::pair(true, worst))

@@ -1,6 +1,7 @@
 #include "harness/kernel/kernel.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -81,7 +82,7 @@ Kernel::Kernel(Program program, Surroundings surroundings) : surroundings_(surro
 
 void Kernel::describe() {
   const auto& code = program().code;
-  op_ = std::find_if(code.rbegin(), code.rend(), std::mem_fn(&Instruction::is_call))->op;
+  op_ = std::ranges::find_if(std::views::reverse(code), std::mem_fn(&Instruction::is_call))->op;
   is_one_op_ = !is_packed_ && is_one_op(program());
 }
 

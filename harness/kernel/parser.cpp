@@ -1,6 +1,7 @@
 // Reads kernels from text.
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -202,8 +203,8 @@ class Parser {
   }
 
   Operand leaf(std::string_view name) {
-    const auto bound =
-        std::find_if(names_.rbegin(), names_.rend(), [&](const auto& each) { return each.first == name; });
+    const auto bound = std::ranges::find_if(std::views::reverse(names_),
+                                            [&](const auto& each) { return each.first == name; });
     if (bound != names_.rend()) return bound->second;
     const char letter = name.size() == 1 ? name.front() : ' ';
     const bool is_uniform = letter >= 'A' && letter <= 'Z';
@@ -238,7 +239,7 @@ Kernel single_kernel(std::string_view name, const Catalog& catalog, std::span<co
     return Kernel(plain_kernel(catalog.resolve(head, paths, operands)).program(), surroundings);
   // A name such as abs.f32 is on several paths, and the last op says which is meant.
   Program first = parse_program(head, catalog, paths);
-  const auto last = std::find_if(first.code.rbegin(), first.code.rend(), std::mem_fn(&Instruction::is_call));
+  const auto last = std::ranges::find_if(std::views::reverse(first.code), std::mem_fn(&Instruction::is_call));
   if (last == first.code.rend() || paths.size() == 1) return Kernel(std::move(first), surroundings);
   return Kernel(parse_program(head, catalog, std::array{last->op->path}), surroundings);
 }

@@ -44,6 +44,7 @@ class Matcher {
       return;
     }
     std::vector<Use> uses;
+    uses.reserve(op.operands.size());
     for (std::uint32_t i = 0; i < op.operands.size(); ++i) uses.push_back({position, i});
     operands(node, uses, partial, found);
     if (node.is_unordered || node.operands.empty() || uses.size() < 2) return;

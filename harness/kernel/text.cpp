@@ -211,7 +211,7 @@ std::string name_of(const Instruction& instruction) {
 
 std::string outline_of(std::string text) {
   for (auto at = text.find("0x", 1); at != std::string::npos; at = text.find("0x", at + 1)) {
-    if (std::string_view("(,={;").find(text[at - 1]) != std::string_view::npos)
+    if (std::string_view("(,={;").contains(text[at - 1]))
       text.replace(at, text.find_first_of(",)}", at) - at, "#");
   }
   return text;

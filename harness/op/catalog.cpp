@@ -23,7 +23,7 @@ bool on_any(const Op& op, std::span<const Path> paths) {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
+  std::ranges::iota(row, std::size_t{0});
   for (const char c : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {

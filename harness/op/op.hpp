@@ -124,6 +124,7 @@ struct Spelling {
   Selection selection;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): the parts are plain records, with nothing in common.
 struct Op : Signature, Contract, FlagRules, Spelling {
   /// The name in reports. A builtin that is one PTX instruction shares that instruction's name.
   std::string name;

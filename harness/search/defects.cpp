@@ -37,6 +37,7 @@ struct Defect {
 /// The program of a kernel that is the likeliest to be at fault.
 Kernel largest_part(const Kernel& kernel) {
   std::vector<Kernel> parts;
+  parts.reserve(kernel.program_count());
   for (std::size_t p = 0; p < kernel.program_count(); ++p) parts.push_back(kernel.part(p));
   return std::ranges::max(parts, {}, size_of);
 }

@@ -117,21 +117,21 @@ class PathSearch {
   void try_all(const std::vector<Candidate>& candidates, bool is_one_batch) {
     std::vector<Trial> trials = screen_.try_all(candidates, is_one_batch);
     const std::scoped_lock lock(mutex_);
-    for (std::size_t i = 0; i < trials.size(); ++i) {
-      if (std::optional<Failure>& failure = trials[i].failure) {
+    for (Trial& trial : trials) {
+      if (std::optional<Failure>& failure = trial.failure) {
         ++failed_;
         if (!reduces_) continue;
         if (!is_one_batch)
           failure->origins = {static_cast<std::uint32_t>(hash64(failure->candidate.kernel.text()) +
                                                          static_cast<int>(failure->problem.symptom))};
         fresh_.push_back(std::move(*failure));
-      } else if (!trials[i].obstacle.empty()) {
+      } else if (!trial.obstacle.empty()) {
         ++result_.chains.not_run;
-        if (obstacle_.empty()) obstacle_ = trials[i].obstacle;
+        if (obstacle_.empty()) obstacle_ = trial.obstacle;
       } else {
-        right_ += trials[i].counts.checked > 0 ? 1 : 0;
-        result_.counts += trials[i].counts;
-        result_.code.unconfirmed_forms.merge(trials[i].unconfirmed_forms);
+        right_ += trial.counts.checked > 0 ? 1 : 0;
+        result_.counts += trial.counts;
+        result_.code.unconfirmed_forms.merge(trial.unconfirmed_forms);
       }
     }
   }

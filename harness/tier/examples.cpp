@@ -10,12 +10,10 @@
 namespace intrincheck {
 namespace {
 
-/// For each release, the shortest toolchain that has the defect's flags and no others. Of equal ones, the
-/// last.
-std::map<std::vector<int>, const Toolchain*> toolchains_by_release(const Defect& defect, Path path,
-                                                                   Target target,
-                                                                   std::span<const Toolchain> toolchains) {
-  std::map<std::vector<int>, const Toolchain*> chosen;
+/// For each release, with opt and without: the last toolchain that has the defect's flags and no others.
+std::map<std::pair<std::vector<int>, bool>, const Toolchain*> toolchains_by_release(
+    const Defect& defect, Path path, Target target, std::span<const Toolchain> toolchains) {
+  std::map<std::pair<std::vector<int>, bool>, const Toolchain*> chosen;
   for (const Toolchain& each : toolchains) {
     const FloatFlags flags = float_flags_of(each);
     const std::optional<Version> version = version_at(defect.stage, {.toolchain = &each});
@@ -23,8 +21,7 @@ std::map<std::vector<int>, const Toolchain*> toolchains_by_release(const Defect&
                                ? flags == FloatFlags{}
                                : std::ranges::all_of(defect.flags, [&](auto flag) { return flags.*flag; });
     if (!version || !has_flags || !each.compiles(path) || each.lacking(target.arch) != nullptr) continue;
-    const Toolchain*& best = chosen[version->release().numbers];
-    if (best == nullptr || each.stages.size() <= best->stages.size()) best = &each;
+    chosen[{version->release().numbers, each.find(ToolKind::opt) != nullptr}] = &each;
   }
   return chosen;
 }
@@ -77,7 +74,7 @@ DefectTable measure_defects(std::span<const Defect* const> defects, std::span<co
         Job& job = plan.add_job(*example, plan.toolchains[toolchain - toolchains.data()], target);
         job.is_likely_rejected = defect->kind == DefectKind::crash;
         if (example == &defect->examples.front()) job.hint = defect->example_inputs;
-        attempts.push_back({table.rows.size(), {release}, &job});
+        attempts.push_back({table.rows.size(), {release.first}, &job});
       }
     }
     table.rows.push_back({defect});

@@ -177,7 +177,7 @@ std::string for_release(std::string ptx, const Version& cuda) {
   const auto length = ptx.find_first_not_of("0123456789.", start) - start;
   const Version newest = ptx_version_of(cuda);
   const auto claimed = Version::parse(std::string_view(ptx).substr(start, length));
-  if (claimed && claimed->compare(newest) > 0) ptx.replace(start, length, newest.text());
+  if (claimed && std::is_gt(claimed->compare(newest))) ptx.replace(start, length, newest.text());
   return ptx;
 }
 

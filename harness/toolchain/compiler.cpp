@@ -93,14 +93,13 @@ std::map<std::size_t, std::string> culprits(const Build& failed, const Source& s
 
 class Splitter {
  public:
-  Splitter(std::span<const Kernel* const> kernels, const CompileRequest& request,
-           const BuildSettings& settings)
+  Splitter(std::span<const Kernel* const> kernels, const CompileRequest& request, BuildSettings settings)
       : kernels_(kernels),
         request_(request),
         is_ptx_(!kernels.empty() && kernels.front()->is_ptx()),
         toolchain_(is_ptx_ && request.toolchain->assembler ? *request.toolchain->assembler
                                                            : *request.toolchain),
-        settings_(settings) {
+        settings_(std::move(settings)) {
     if (request.patience != Patience::time_limit)
       settings_.time_limit = std::min(settings_.time_limit, std::chrono::seconds(2));
   }
@@ -186,7 +185,7 @@ std::size_t part_size_after(const BuildError& error, std::size_t count) {
 Compiled compile(std::span<const Kernel* const> kernels, const CompileRequest& request,
                  const BuildSettings& settings) {
   Members all(kernels.size());
-  std::iota(all.begin(), all.end(), std::size_t{0});
+  std::ranges::iota(all, std::size_t{0});
   return Splitter(kernels, request, settings).compile(all);
 }
 

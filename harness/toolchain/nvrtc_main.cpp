@@ -115,7 +115,7 @@ int run(const Arguments& arguments) {
   const std::string log = compilation.log();
   std::cout << log;
   std::string ptx = compilation.ptx();
-  if (!compilation.succeeded() && ptx.empty() && log.find("ptxas") != std::string::npos) {
+  if (!compilation.succeeded() && ptx.empty() && log.contains("ptxas")) {
     // The assembler's diagnostics give lines of the PTX, so the caller needs that too.
     for (std::string& option : options) {
       if (option.starts_with("-arch=sm_")) option.replace(option.find("sm_"), 2, "compute");

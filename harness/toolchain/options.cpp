@@ -176,8 +176,8 @@ std::optional<Tool> ptxas_for(const Toolchain& toolchain, const Cache& cache) {
   Tool installed = find_tool(ToolKind::ptxas, *program, cache);
   if (last.kind == ToolKind::driver_jit || last.kind == ToolKind::external) return installed;
   installed.flags = last.kind == ToolKind::ptxas ? last.flags : flags_for_assembler(last);
-  return installed.version.compare(last.version.release()) == 0 ? std::optional(std::move(installed))
-                                                                : std::nullopt;
+  return std::is_eq(installed.version.compare(last.version.release())) ? std::optional(std::move(installed))
+                                                                       : std::nullopt;
 }
 
 namespace {
@@ -220,7 +220,7 @@ std::optional<Tool> find_nvdisasm(const ToolOptions& options, const Cache& cache
     const auto program = toolkit.program("nvdisasm");
     if (!program) continue;
     Tool tool = find_tool(ToolKind::nvdisasm, *program, cache);
-    if (!newest || tool.version.compare(newest->version) > 0) newest = std::move(tool);
+    if (!newest || std::is_gt(tool.version.compare(newest->version))) newest = std::move(tool);
   }
   const auto on_path = newest ? std::nullopt : find_program("nvdisasm", {program_directory()});
   return on_path ? find_tool(ToolKind::nvdisasm, *on_path, cache) : newest;

@@ -75,11 +75,12 @@ bool Toolchain::compiles(Path path) const { return (find(ToolKind::llc) != nullp
 bool Toolchain::has(const Op& op) const {
   const auto first = Version::parse(op.first_release);
   if (!first) return true;
-  if (op.path == Path::builtin && headers && headers->release().compare(*first) < 0) return false;
+  if (op.path == Path::builtin && headers && std::is_lt(headers->release().compare(*first))) return false;
   return std::ranges::none_of(stages, [&](const Tool& tool) {
     const bool is_cuda =
         tool.kind == ToolKind::nvrtc || tool.kind == ToolKind::nvcc || tool.kind == ToolKind::ptxas;
-    return (op.path == Path::ir ? tool.kind == ToolKind::llc : is_cuda) && tool.version.compare(*first) < 0;
+    return (op.path == Path::ir ? tool.kind == ToolKind::llc : is_cuda) &&
+           std::is_lt(tool.version.compare(*first));
   });
 }
 

@@ -108,6 +108,8 @@ bool Identifier::shows(const KnownIssue& issue) {
   lock.unlock();
   std::deque<Probe> probes;
   for (const Kernel& example : issue.examples) {
+    const auto faults = [&](const KnownIssue* other) { return other->names(example); };
+    if (std::ranges::any_of(context_.known.of_faults(setting_for(example.path())), faults)) continue;
     const Columns inputs =
         chain_inputs(example, packed_cases,
                      &example == &issue.examples.front() ? issue.example_inputs : std::vector<Bits>());

@@ -51,7 +51,7 @@ class Reader {
     if (line.starts_with("\x1f\x8b"))
       throw UserError("the file is compressed; unpack it, as in: zcat FILE | intrincheck verify -");
     line = line.substr(0, line.find('#'));
-    if (line.find('\0') != std::string_view::npos)
+    if (line.contains('\0'))
       throw UserError("it holds a NUL byte; the file must be text in ASCII or UTF-8, not UTF-16");
     words_.clear();
     const auto arrow = line.rfind("->");
@@ -164,7 +164,7 @@ std::vector<Result> verify(std::string_view text, std::string_view origin, const
                            std::span<const Path> paths, std::optional<Arch> arch) {
   Reader reader(context.catalog, paths);
   // A file that has only carriage returns between its lines.
-  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const char line_end = text.contains('\n') ? '\n' : '\r';
   for (std::uint32_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find(line_end));
     text.remove_prefix(std::min(line.size() + 1, text.size()));

@@ -17,7 +17,7 @@ namespace {
 
 #ifdef __AVX512F__
 constexpr std::size_t vector_bytes = 64;
-#elif defined(__AVX2__)
+#elifdef __AVX2__
 constexpr std::size_t vector_bytes = 32;
 #else
 constexpr std::size_t vector_bytes = 16;
@@ -35,7 +35,7 @@ using Vector = VectorOf<T, vector_bytes / sizeof(T)>::Type;
 Vector<Bits> multiply_low_halves(Vector<Bits> a, Vector<Bits> b) {
 #ifdef __AVX512F__
   return Vector<Bits>(_mm512_maskz_mul_epu32(0xff, __m512i(a), __m512i(b)));
-#elif defined(__AVX2__)
+#elifdef __AVX2__
   return Vector<Bits>(_mm256_mul_epu32(__m256i(a), __m256i(b)));
 #else
   return (a & low_mask(32)) * (b & low_mask(32));

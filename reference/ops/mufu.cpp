@@ -38,7 +38,7 @@ Term square(const Term& x) {
 struct Quadratic {
   Quadratic(std::span<const Segment> segments, const Term& index, const Term& offset, const Term& squared) {
     const auto width_of = [&](std::uint32_t Segment::* part) {
-      return static_cast<int>(std::bit_width(std::ranges::max(segments, {}, part).*part));
+      return std::bit_width(std::ranges::max(segments, {}, part).*part);
     };
     const int low = width_of(&Segment::quadratic);
     const int middle = width_of(&Segment::linear);

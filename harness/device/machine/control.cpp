@@ -48,7 +48,7 @@ Machine::Machine(const Kernel& kernel, Grid grid, UnsetValues& unset)
 // The threads furthest behind always go first, so those that a branch parted meet again.
 void Machine::run() {
   Threads all(grid_.threads);
-  std::iota(all.begin(), all.end(), Thread{0});
+  std::ranges::iota(all, Thread{0});
   send(runnable_, 0, std::move(all));
   while (!runnable_.empty() || !waiting_.empty()) {
     if (runnable_.empty() && !release(false) && !release(true))

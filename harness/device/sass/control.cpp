@@ -178,7 +178,7 @@ void vote(Emitter& x) {
 
 void reduce(Emitter& x) {
   using enum Update;
-  const bool is_absolute = x.syntax().form.find("ABS") != std::string::npos;
+  const bool is_absolute = x.syntax().form.contains("ABS");
   const auto update = x.pick<Update>({{"SUM", add},
                                       {"MIN", minimum},
                                       {"MAX", maximum},

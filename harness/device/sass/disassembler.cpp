@@ -25,6 +25,22 @@ std::set<std::size_t> illegal_in(std::string_view output) {
   return positions;
 }
 
+void read_listing(std::string_view listing, const std::vector<std::size_t>& legal,
+                  std::vector<Disassembled>& all) {
+  // "/*0040*/  @P0 IDP.4A.S8.U8 R2, R3 ;"
+  for (const std::size_t each : legal) all[each].text = "an instruction that nvdisasm leaves out";
+  for (std::string_view rest = listing; !rest.empty();) {
+    const std::string_view line = trim(take_line(rest));
+    const auto end = line.find("*/");
+    const auto address =
+        line.starts_with("/*") ? parse_number<std::size_t>(line.substr(2, end - 2), 16) : std::nullopt;
+    if (!address || *address / sizeof(InstructionWord) >= legal.size()) continue;
+    const std::string_view text = line.substr(end + 2);
+    all[legal[*address / sizeof(InstructionWord)]] = {std::string(trim(text.substr(0, text.find(';')))),
+                                                      *address};
+  }
+}
+
 /// Fills in `all` for the words at the positions `legal`, apart from those that prove illegal.
 void disassemble_some(const Tool& nvdisasm, Arch arch, std::span<const InstructionWord> words,
                       std::vector<std::size_t> legal, std::vector<Disassembled>& all, int& runs_left) {
@@ -53,18 +69,7 @@ void disassemble_some(const Tool& nvdisasm, Arch arch, std::span<const Instructi
       throw UnreadableCode(fmt::format("{} cannot read code for {}: {}", nvdisasm.label(), name_of(arch),
                                        printable(trim(finished.output))));
     }
-    // "/*0040*/  @P0 IDP.4A.S8.U8 R2, R3 ;"
-    for (const std::size_t each : legal) all[each].text = "an instruction that nvdisasm leaves out";
-    for (std::string_view rest = finished.output; !rest.empty();) {
-      const std::string_view line = trim(take_line(rest));
-      const auto end = line.find("*/");
-      const auto address =
-          line.starts_with("/*") ? parse_number<std::size_t>(line.substr(2, end - 2), 16) : std::nullopt;
-      if (!address || *address / sizeof(InstructionWord) >= legal.size()) continue;
-      const std::string_view text = line.substr(end + 2);
-      all[legal[*address / sizeof(InstructionWord)]] = {std::string(trim(text.substr(0, text.find(';')))),
-                                                        *address};
-    }
+    read_listing(finished.output, legal, all);
     return;
   }
 }

@@ -42,7 +42,7 @@ class Emitter : public Fields {
   Register destination() { return destinations(1).front(); }
   std::vector<Register> destinations(int words);
   /// `is_wide` says that a register with no suffix stands for a pair. Region 0 is generic memory.
-  machine::Address address_of(const Operand& operand, std::size_t region, bool is_wide);
+  static machine::Address address_of(const Operand& operand, std::size_t region, bool is_wide);
 
   /// A formula of `count` inputs of 32 bits. Its name must tell it from every other.
   const Formula* formula(const std::string& name, std::size_t count,

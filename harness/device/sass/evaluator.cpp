@@ -1,5 +1,7 @@
 #include "harness/device/sass/evaluator.hpp"
 
+#include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -43,7 +45,7 @@ class SassModule final : public machine::TranslatedModule {
   std::vector<std::string> listing(std::size_t position) override {
     const sass::Code& code = entry_at(position).code;
     // A branch to itself closes a kernel, and padding follows it.
-    const auto last_branch = std::find_if(code.rbegin(), code.rend(), [](const auto& each) {
+    const auto last_branch = std::ranges::find_if(std::views::reverse(code), [](const auto& each) {
       return each->disassembled.text.starts_with("BRA");
     });
     const auto count = static_cast<std::size_t>(std::max<std::ptrdiff_t>(code.rend() - last_branch - 1, 0));

@@ -38,7 +38,7 @@ machine::Address address_in(Emitter& x, std::size_t region) {
   ignore_hints(x);
   const Operand& operand = x.operand(x.take());
   const bool is_constant = operand.kind == Operand::Kind::constant;
-  return x.address_of(operand, is_constant ? bank_region(operand.number.value()) : region, x.has("E"));
+  return Emitter::address_of(operand, is_constant ? bank_region(operand.number.value()) : region, x.has("E"));
 }
 
 template <std::size_t Region>
@@ -134,8 +134,8 @@ void atomic(Emitter& x) {
   // Only global memory has arithmetic on floats and on 64 bits. Elsewhere the instruction does nothing, and
   // its predicate says so.
   const bool may_decline = is_done != Register::discard;
-  if (may_decline && (Region != generic || x.syntax().form.find("CAS") != std::string::npos ||
-                      (!type.format.is_float() && words == 1)))
+  if (may_decline &&
+      (Region != generic || x.syntax().form.contains("CAS") || (!type.format.is_float() && words == 1)))
     Fields::refuse();
   if (may_decline) {
     test_space(x, step.address, generic, is_done);

@@ -32,7 +32,7 @@ machine::Source source_of(Emitter& emitter, const Binding& binding) {
   const Bits field = emitter.syntax().immediate_bits;
   if (binding.literal == Binding::Literal::field) return machine::Source::of(field);
   if (binding.literal == Binding::Literal::upper) return machine::Source::of(binding.word == 1 ? field : 0);
-  if (!operand.real) emitter.refuse();
+  if (!operand.real) Emitter::refuse();
   const Bits bits = std::isnan(*operand.real) ? field << 32U : std::bit_cast<Bits>(*operand.real);
   return machine::Source::of(bits >> (32 * binding.word));
 }
@@ -67,13 +67,13 @@ std::vector<machine::Operation> Translator::operations_of(const Syntax& syntax) 
     return emitter.finish();
   }
   const auto meaning = meanings_.find(opcode.substr(opcode.starts_with('U') ? 1 : 0));
-  if (meaning == meanings_.end()) emitter.refuse();
+  if (meaning == meanings_.end()) Emitter::refuse();
   const Shape& shape = shape_of(syntax, meaning->second);
   machine::Compute compute{&shape.formula};
   for (const Binding& input : shape.inputs) compute.inputs.push_back(source_of(emitter, input));
   for (const Binding& output : shape.outputs) {
     const Operand& to = emitter.operand(output.operand);
-    if (to.kind > Kind::all_uniform_predicates) emitter.refuse();
+    if (to.kind > Kind::all_uniform_predicates) Emitter::refuse();
     // Of two results for one predicate, an H100 keeps the first.
     const machine::Register held_in = Emitter::destination_of(to, output.word);
     compute.outputs.push_back(std::ranges::count(compute.outputs, held_in) > 0 ? machine::Register::discard
