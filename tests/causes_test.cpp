@@ -18,14 +18,15 @@ bool fits(std::string_view pattern, std::string_view kernel) {
 
 TEST_CASE("self.causes.a-pattern-ignores-order-and-spelling") {
   const std::string_view pattern = "max.s32(max.s32(_, neg.s32), _)";
-  for (const char* text :
-       {"max.s32(max.s32(a,neg.s32(b)),c)", "max.s32(a,max.s32(neg.s32(b),c))",
-        "popc.b32(max.s32(max.s32(a,sub.u32(0x0,b)),c))@branch",
-        "max.s32(xor.b32(max.s32(a,mul.lo.s32(b,0xffffffff)),0x0),c)",
-        "not.b32(a)+++max.s32(max.s32(a,neg.s32(b)),c)", "smax.i32(smax.i32(a,sub.i32(0x0,b)),c)"}) {
+  for (const char* text : {"max.s32(max.s32(a,neg.s32(b)),c)", "max.s32(a,max.s32(neg.s32(b),c))",
+                           "popc.b32(max.s32(max.s32(a,sub.u32(0x0,b)),c))@branch",
+                           "max.s32(xor.b32(max.s32(a,mul.lo.s32(b,0xffffffff)),0x0),c)",
+                           "not.b32(a)+++max.s32(max.s32(a,neg.s32(b)),c)"}) {
     CAPTURE(text);
     CHECK(fits(pattern, text));
   }
+  CHECK(fits("popc.b32(brev.b32)", "__popc(__brev(a))"));
+  CHECK(fits("smax.i32(_, neg.s32)", "smax.i32(sub.i32(0x0,a),b)"));
   CHECK_FALSE(fits(pattern, "max.s32(max.s32(a,sub.u32(0x1,b)),c)"));
   CHECK_FALSE(fits(pattern, "max.s32(not.b32(max.s32(a,neg.s32(b))),c)"));
   CHECK_FALSE(fits("sub.u32(popc.b32)", "sub.u32(a,popc.b32(b))"));

@@ -57,7 +57,7 @@ TEST_CASE("self.known-issues.a-bad-file-names-its-fault") {
   CHECK(contains(error_for("evidence = \"planted\"", ""), "evidence is missing"));
   CHECK(contains(error_for("gives = \"0xfff7\"", ""), "exactly one of gives"));
   CHECK(contains(error_for("setp.eq.b16", "setp.eq.b17"), "no op matches"));
-  CHECK(contains(error_for("= 1", "= 2"), "format_version"));
+  CHECK(contains(error_for("= 1", "= 3"), "format_version"));
   CHECK(contains(error_for("[[issue]]", "[issue]"), "[[issue]]"));
   CHECK(contains(error_for("\"odd\"", "odd"), "line 3"));
   CHECK(contains(error_for("when = \"setp.eq.b16(a, 0x7)\"\ngives = \"0xfff7\"", "gives = \"anything\""),
