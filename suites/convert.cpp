@@ -43,6 +43,15 @@ void declare_cvt(Table& table) {
           integers + ".f32 cvt.{rni,rzi,rmi,rpi}.{" + wide + "}.bf16",
       "rounded and clamped; a NaN gives 0, or only the top bit if either type has 64 bits (PTX ISA 9.7.9.21)",
       plain_conversion);
+  // cuda_bf16.h uses these, with a register of 8 bits.
+  table.ptx("cvt.rzi.{u8,s8}.bf16", "rounded and clamped; a NaN gives 0 (PTX ISA 9.7.9.21)",
+            [](const Form& f) {
+              const std::string widen = f.has("s8") ? "cvt.s16.s8" : "cvt.u16.u8";
+              return plain_conversion(f)
+                  .code(".reg .b8 narrow; " + f.name() + " narrow, $0; " + widen + " @0, narrow;")
+                  .helpers("cvt.*")
+                  .chained(Chaining::never);
+            });
   table.ptx("cvt.{rn,rz,rm,rp}{,.sat}.{f16,f32,f64}." + integers + " cvt.{rn,rz,rm,rp}.ftz{,.sat}.f32." +
                 integers + " cvt.{rn,rz,rm,rp}.bf16.{" + wide + "}",
             "rounded once, and with .sat clamped to [0, 1] (PTX ISA 9.7.9.21)", plain_conversion);
