@@ -9,10 +9,7 @@ namespace intrincheck::test {
 namespace {
 
 std::vector<Result> verified(std::string_view text, std::optional<Arch> arch = std::nullopt) {
-  Context context(suites::catalog());
-  for (const std::string_view file : suites::known_issues())
-    context.known.add(file, "shipped", context.catalog);
-  return verify(text, "file", context, all_paths(), arch);
+  return verify(text, "file", *shipped_context(), all_paths(), arch);
 }
 
 Verdict verdict_on(std::string_view line) { return verified(line).front().verdict; }

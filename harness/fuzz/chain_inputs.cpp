@@ -64,6 +64,10 @@ Bits likely_edge(Random& random, Type lane) {
   return edges[random.below(reach)];
 }
 
+Rows chain_rows(const Columns& inputs) {
+  return inputs.empty() ? Rows{.count = packed_cases} : rows_of(inputs);
+}
+
 Columns chain_inputs(const Kernel& kernel, std::size_t count, std::span<const Bits> hint) {
   Columns columns;
   for (std::size_t p = 0; kernel.is_packed() && p < kernel.program_count(); ++p) {

@@ -14,4 +14,7 @@ Bits likely_edge(Random& random, Type lane);
 /// A pure function of the program's text. If there is a hint, it is the first case.
 Columns chain_inputs(const Kernel& kernel, std::size_t count, std::span<const Bits> hint);
 
+/// A chain of constants has no columns, and still runs on `packed_cases` threads.
+Rows chain_rows(const Columns& inputs);
+
 }  // namespace intrincheck

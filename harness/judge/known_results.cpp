@@ -173,9 +173,9 @@ Terms explained_jointly(const IssueList& issues, const Kernel& kernel, const Ter
     own = own | all_equal(actual, nearest_words(kernel, outcomes_with(chosen, kernel, inputs), actual));
   };
   if (sites.size() < 2) return explained;
-  add(sites);
-  // Every choice among the first few.
+  // Every choice among the first few, and all together.
   const std::size_t count = std::min<std::size_t>(sites.size(), 4);
+  if (count < sites.size()) add(sites);
   for (unsigned choice = 1; choice < (1U << count); ++choice) {
     std::vector<Site> chosen;
     for (std::size_t s = 0; s < count; ++s) {

@@ -22,15 +22,11 @@ Columns inputs_for(const Candidate& candidate) {
                       candidate.hint);
 }
 
-Rows rows_for(const Columns& inputs) {
-  return inputs.empty() ? Rows{.count = packed_cases} : rows_of(inputs);
-}
-
 /// C and LLVM may do anything with a kernel whose every case is undefined.
 bool specifies_nothing(const Candidate& candidate, const FloatFlags& flags) {
   const Kernel kernel = candidate.kernel.under(flags);
   const Formula specified({!Expectation(kernel, kernel.input_terms()).is_unspecified(), 1});
-  return specified.sum_products(rows_for(inputs_for(candidate)), fastest_engine()).front() == 0;
+  return specified.sum_products(chain_rows(inputs_for(candidate)), fastest_engine()).front() == 0;
 }
 
 }  // namespace
@@ -57,7 +53,7 @@ class Screen::CandidateTest final : public Test {
   std::optional<TestCases> cases() override {
     for (const Member& member : members_)
       std::ranges::move(inputs_for(*member.candidate), std::back_inserter(inputs_));
-    return TestCases{.inputs = rows_for(inputs_), .by_program = kernel_.is_packed()};
+    return TestCases{.inputs = chain_rows(inputs_), .by_program = kernel_.is_packed()};
   }
 
   void take(const Observation& observation, const LoadedKernel& /*loaded*/) override {

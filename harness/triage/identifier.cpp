@@ -11,14 +11,10 @@
 namespace intrincheck {
 namespace {
 
-Rows rows_or_block(const Columns& inputs) {
-  return inputs.empty() ? Rows{.count = packed_cases} : rows_of(inputs);
-}
-
 /// Those of the issues that some case falls under, if no wrong case is left.
 IssueList accounting_for(const Incident& incident, const IssueList& issues) {
   const Tally tally = Judge(incident.kernel, issues, false)
-                          .judge(rows_or_block(incident.inputs), rows_of(incident.results), fastest_engine());
+                          .judge(chain_rows(incident.inputs), rows_of(incident.results), fastest_engine());
   IssueList used;
   for (std::size_t i = 0; i < issues.size() && tally.counts.mismatched == 0; ++i) {
     if (tally.issues[i].cases > 0) used.push_back(issues[i]);
@@ -37,7 +33,7 @@ class Identifier::Probe final : public Test {
         issues_(identifier.context_.known.for_results(kernel_, identifier.setting_for(kernel.path()))) {}
 
   const Kernel& kernel() const override { return kernel_; }
-  std::optional<TestCases> cases() override { return TestCases{rows_or_block(inputs_), issues_}; }
+  std::optional<TestCases> cases() override { return TestCases{chain_rows(inputs_), issues_}; }
   void take(const Observation& observation, const LoadedKernel& /*loaded*/) override {
     const auto* const right = std::get_if<Right>(&observation);
     is_right = right != nullptr && right->tallies.front().counts.checked > 0;
@@ -174,7 +170,7 @@ std::vector<IssueList> Identifier::identify(std::span<const Incident> incidents)
         hypotheses.push_back({i, std::move(issues)});
         break;
       }
-      std::optional<Cure> cure = cure_of(incident.kernel, rows_or_block(incident.inputs), issues);
+      std::optional<Cure> cure = cure_of(incident.kernel, chain_rows(incident.inputs), issues);
       if (!cure) continue;
       // Without its neighbours a program may be right with no cure at all.
       if (incident.had_neighbours && alone == nullptr)
